@@ -1,0 +1,1 @@
+//! Run specs, directives, prompts and workflows.

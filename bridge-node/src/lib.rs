@@ -1,0 +1,1 @@
+//! Browser tabs as model capacity.

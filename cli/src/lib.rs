@@ -1,0 +1,1 @@
+//! Commands, settings and terminal output.

@@ -1,0 +1,1 @@
+//! The scheduler, its store and its HTTP API.

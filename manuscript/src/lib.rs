@@ -1,0 +1,1 @@
+//! Parses, measures and publishes Markdown.

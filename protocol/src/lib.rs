@@ -1,0 +1,1 @@
+//! Messages, subjects and the links that carry them.

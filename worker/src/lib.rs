@@ -1,0 +1,1 @@
+//! Worker actors and model backends.
