@@ -1,1 +1,59 @@
-//! Commands, settings and terminal output.
+//! The four programs: their commands, their settings, the user's files and the terminal.
+//!
+//! - `args` is the command tree; each group of commands is a module.
+//! - `context` and `settings` find the project and merge its settings.
+//! - `jobs` takes any kind of job from a command line to its output file.
+//! - `services` assembles the long-lived processes.
+#![allow(dead_code)]
+
+mod analyze;
+mod args;
+mod author;
+mod bridge;
+mod context;
+mod dev;
+mod directives;
+mod editing;
+mod error;
+mod files;
+mod fleet;
+mod jobs;
+mod ops;
+mod project;
+mod publishing;
+mod recipes;
+mod run;
+mod services;
+mod settings;
+mod study;
+mod terminal;
+mod utilities;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::error::{Exit, Result};
+
+/// The `xsarena` program.
+pub fn xsarena() -> ExitCode {
+    execute(args::Xsarena::parse().run())
+}
+
+/// The `xsarena-bridge` program.
+pub fn bridge() -> ExitCode {
+    execute(bridge::Program::parse().run())
+}
+
+fn execute(program: impl Future<Output = Result<Exit>>) -> ExitCode {
+    let runtime = tokio::runtime::Runtime::new().expect("the system allows threads");
+    let outcome = runtime.block_on(program);
+    // A blocked read of stdin or a slow DNS look-up must not delay the exit.
+    runtime.shutdown_background();
+    outcome
+        .unwrap_or_else(|error| {
+            terminal::report(&error);
+            error.exit
+        })
+        .into()
+}

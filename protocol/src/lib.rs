@@ -1,1 +1,30 @@
-//! Messages, subjects and the links that carry them.
+//! What XSArena's processes say to each other, and the links that carry it.
+//!
+//! - `job`, `event`, `api`: what clients see and ask for.
+//! - `task`: what the coordinator and its workers exchange.
+//! - `advert`, `limits`: the capacity that nodes offer, and the bounds on using it.
+//! - [`bridge`]: what a worker and a bridge node exchange.
+//! - [`wire`], [`subjects`]: how and where messages travel.
+//! - `link`: NATS, or memory. `client`: requests over a link.
+//! - `supervisor`: the restart policy of every long-lived actor.
+//!
+//! This crate depends on no other member. A job's spec crosses it as opaque bytes.
+
+mod advert;
+mod api;
+pub mod bridge;
+mod event;
+mod ids;
+mod job;
+mod limits;
+pub mod subjects;
+mod task;
+pub mod wire;
+
+pub use advert::*;
+pub use api::*;
+pub use event::*;
+pub use ids::*;
+pub use job::*;
+pub use limits::*;
+pub use task::*;

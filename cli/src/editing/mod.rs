@@ -1,0 +1,26 @@
+//! Commands that have a model work on the files of the author.
+
+use clap::Subcommand;
+
+use crate::{
+    context::Context,
+    error::{Exit, Result},
+};
+
+#[derive(Subcommand)]
+pub(crate) enum AuthorCommand {}
+
+impl AuthorCommand {
+    pub async fn run(self, _context: &Context) -> Result<Exit> {
+        match self {}
+    }
+}
+
+#[derive(Subcommand)]
+pub(crate) enum RunCommand {}
+
+impl RunCommand {
+    pub async fn run(self, _context: &Context) -> Result<Exit> {
+        match self {}
+    }
+}
