@@ -1,0 +1,39 @@
+//! Finding out, before any paid call, whether a backend can work.
+
+use xsarena_protocol::{BackendKind, Offer};
+
+use crate::{BackendConfig, backends::openai::OpenAi};
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct CheckError {
+    pub problem: Problem,
+    pub message: String,
+    /// The next step.
+    pub hint: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Problem {
+    /// The address or the key cannot be used as it is written.
+    Settings,
+    Unreachable,
+    /// The server rejected the key, or asks for one.
+    Key,
+    /// A model must be chosen, or the chosen one is unknown.
+    Model,
+}
+
+impl CheckError {
+    pub(crate) fn new(problem: Problem, message: String, hint: impl Into<String>) -> Self {
+        Self { problem, message, hint: hint.into() }
+    }
+}
+
+/// Reaches the backend's server, and returns what a worker would offer with it.
+pub async fn check(config: &BackendConfig) -> Result<Offer, CheckError> {
+    match config.kind {
+        BackendKind::Null | BackendKind::Bridge => Ok(config.offer()),
+        BackendKind::Openai | BackendKind::Openrouter => OpenAi::new(config)?.check().await,
+    }
+}
