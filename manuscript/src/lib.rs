@@ -1,1 +1,23 @@
-//! Parses, measures and publishes Markdown.
+//! Parses, measures and publishes Markdown. No model, no network and no files: callers hand over
+//! text, bytes or a loader.
+//!
+//! - `document` finds a book's structure, and `prose` the running text within it.
+//! - `words`, `sentences` and `split` cut text in any script; `density` and `language` measure it.
+
+mod density;
+mod document;
+mod language;
+mod prose;
+mod sentences;
+mod slug;
+mod split;
+mod words;
+
+pub use density::Density;
+pub use document::{Block, BlockKind, Chapter, Document, Heading, Part};
+pub use language::detect_language;
+pub use prose::{Paragraph, paragraphs};
+pub use sentences::sentences;
+pub use slug::slug;
+pub use split::split;
+pub use words::{word_count, words};

@@ -1,0 +1,52 @@
+//! Which language a text is in.
+
+use crate::{Paragraph, paragraphs};
+
+/// The likeliest language of the prose of `markdown`, as a BCP 47 tag such as `de`.
+pub fn detect_language(markdown: &str) -> Option<&'static str> {
+    language_of(&paragraphs(markdown))
+}
+
+pub(crate) fn language_of(prose: &[Paragraph]) -> Option<&'static str> {
+    // From all through the book, since an epigraph or a preface may be in another language.
+    let sample: Vec<_> = (prose.iter().step_by(prose.len() / 24 + 1))
+        .map(|paragraph| &paragraph.text[..paragraph.text.floor_char_boundary(400)])
+        .collect();
+    let sample = sample.join(" ");
+    let guess = whatlang::detect(&sample)?;
+    if !guess.is_reliable() && sample.is_ascii() {
+        return Some("en");
+    }
+    let code = guess.lang().code();
+    Some(
+        TAGS.split(' ').find_map(|pair| pair.strip_prefix(code)?.strip_prefix(':')).unwrap_or(code),
+    )
+}
+
+/// The part of a tag that names the language: `pt` for `pt-BR`.
+pub(crate) fn primary(tag: &str) -> String {
+    tag.split(['-', '_']).next().unwrap_or(tag).to_ascii_lowercase()
+}
+
+/// ISO 639-3, which the detector speaks, to ISO 639-1, which BCP 47 prefers.
+const TAGS: &str = "afr:af aka:ak amh:am ara:ar aze:az bel:be ben:bn bul:bg cat:ca ces:cs cmn:zh \
+    cym:cy dan:da deu:de ell:el eng:en epo:eo est:et fin:fi fra:fr guj:gu heb:he hin:hi hrv:hr \
+    hun:hu hye:hy ind:id ita:it jav:jv jpn:ja kan:kn kat:ka khm:km kor:ko lat:la lav:lv lit:lt \
+    mal:ml mar:mr mkd:mk mya:my nep:ne nld:nl nob:nb ori:or pan:pa pes:fa pol:pl por:pt ron:ro \
+    rus:ru sin:si slk:sk slv:sl sna:sn spa:es srp:sr swe:sv tam:ta tel:te tgl:tl tha:th tuk:tk \
+    tur:tr ukr:uk urd:ur uzb:uz vie:vi yid:yi zul:zu";
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn judges_prose_and_not_code() {
+        let german = "Der Teig ruht über Nacht, damit sich das Aroma entwickeln kann.\n\n\
+                      ```\nthe quick brown fox jumps over the lazy dog and the other dogs\n```";
+        assert_eq!(detect_language(german), Some("de"));
+        assert_eq!(detect_language("パンを焼くには時間がかかります。"), Some("ja"));
+        assert_eq!(detect_language("Salt."), Some("en"));
+        assert_eq!(detect_language("123"), None);
+    }
+}
