@@ -13,18 +13,24 @@
 mod advert;
 mod api;
 pub mod bridge;
+mod client;
 mod event;
 mod ids;
 mod job;
 mod limits;
+mod link;
 pub mod subjects;
+mod supervisor;
 mod task;
 pub mod wire;
 
 pub use advert::*;
 pub use api::*;
+pub use client::*;
 pub use event::*;
 pub use ids::*;
 pub use job::*;
 pub use limits::*;
+pub use link::*;
+pub use supervisor::*;
 pub use task::*;

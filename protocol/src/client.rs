@@ -1,0 +1,153 @@
+//! Asks the coordinator, and keeps asking while it or the link restarts.
+
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+
+use crate::{
+    Advert, Answer, BlobId, Control, Event, Health, JobStatus, Link, LinkError, PAGE_BYTES, Part,
+    Refusal, Request, Submission, subjects, wire,
+};
+
+#[derive(Clone)]
+pub struct Client {
+    link: Link,
+    patience: Duration,
+}
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum ClientError {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error(transparent)]
+    Link(#[from] LinkError),
+}
+
+type Result<T> = std::result::Result<T, ClientError>;
+
+/// Sends a request, and takes the one kind of answer that it can have.
+macro_rules! ask {
+    ($client:expr, $request:expr, $answer:pat => $value:expr) => {
+        match $client.ask(&$request).await? {
+            $answer => Ok($value),
+            _ => {
+                Err(Refusal::Failed("the coordinator gave an answer of the wrong kind".into())
+                    .into())
+            }
+        }
+    };
+}
+
+impl Client {
+    /// `patience` is how long to keep asking a coordinator that does not answer.
+    pub fn new(link: Link, patience: Duration) -> Self {
+        Self { link, patience }
+    }
+
+    pub fn link(&self) -> &Link {
+        &self.link
+    }
+
+    /// Every request is safe to repeat.
+    pub async fn ask(&self, request: &Request) -> Result<Answer> {
+        let (payload, began) = (wire::encode(request), Instant::now());
+        let mut timeout = Duration::from_secs(2);
+        let mut pause = Duration::from_millis(5);
+        loop {
+            let error: ClientError =
+                match self.link.request(subjects::API, payload.clone(), timeout).await {
+                    Ok(answer) => match wire::decode(&answer) {
+                        Ok(Ok(answer)) => return Ok(answer),
+                        Ok(Err(Refusal::Unavailable(why))) => Refusal::Unavailable(why).into(),
+                        Ok(Err(refusal)) => return Err(ClientError::Refused(refusal)),
+                        Err(error) => return Err(Refusal::Failed(error.to_string()).into()),
+                    },
+                    Err(error @ (LinkError::Denied { .. } | LinkError::Failed(_))) => {
+                        return Err(error.into());
+                    }
+                    Err(LinkError::TimedOut) => {
+                        // The work may simply be long, such as indexing a folder of sources.
+                        timeout = (timeout * 2).min(Duration::from_secs(30));
+                        if self.coordinator_is_alive().await
+                            && began.elapsed() < Duration::from_secs(600)
+                        {
+                            continue;
+                        }
+                        LinkError::TimedOut.into()
+                    }
+                    Err(error) => error.into(),
+                };
+            if began.elapsed() >= self.patience {
+                return Err(error);
+            }
+            tokio::time::sleep(pause).await;
+            pause = (pause * 2).min(Duration::from_millis(250));
+        }
+    }
+
+    pub async fn put_blob(&self, id: &BlobId, content: &Bytes) -> Result<()> {
+        for page in 0..content.len().div_ceil(PAGE_BYTES).max(1) {
+            let bytes =
+                content.slice(page * PAGE_BYTES..content.len().min((page + 1) * PAGE_BYTES));
+            self.ask(&Request::PutBlob { id: id.clone(), page: page as u32, bytes }).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn submit(&self, submission: Submission) -> Result<JobStatus> {
+        ask!(self, Request::Submit(Box::new(submission)), Answer::Job(status) => *status)
+    }
+
+    /// The newest `limit` jobs, newest first.
+    pub async fn list(&self, limit: usize) -> Result<Vec<JobStatus>> {
+        let (mut all, mut before) = (Vec::new(), None);
+        while all.len() < limit {
+            let request = Request::List { before, limit: (limit - all.len()).min(5_000) as u32 };
+            let page: Result<_> = ask!(self, request, Answer::Jobs { jobs, next } => (jobs, next));
+            let (jobs, next) = page?;
+            all.extend(jobs);
+            before = next;
+            if before.is_none() {
+                break;
+            }
+        }
+        Ok(all)
+    }
+
+    pub async fn status(&self, job: &str) -> Result<JobStatus> {
+        ask!(self, Request::Status { job: job.into() }, Answer::Job(status) => *status)
+    }
+
+    /// The next page of events; empty when there are no more.
+    pub async fn events(&self, job: &str, after: u64) -> Result<Vec<Event>> {
+        ask!(self, Request::Events { job: job.into(), after }, Answer::Events(events) => events)
+    }
+
+    pub async fn export(&self, job: &str) -> Result<(JobStatus, String)> {
+        ask!(self, Request::Export { job: job.into() }, Answer::Output { status, text } => (*status, text))
+    }
+
+    pub async fn parts(&self, job: &str) -> Result<Vec<Part>> {
+        ask!(self, Request::Parts { job: job.into() }, Answer::Parts(parts) => parts)
+    }
+
+    pub async fn submission(&self, job: &str) -> Result<Submission> {
+        ask!(self, Request::Submission { job: job.into() }, Answer::Submission(found) => *found)
+    }
+
+    pub async fn control(&self, job: &str, control: Control) -> Result<JobStatus> {
+        ask!(self, Request::Control { job: job.into(), control }, Answer::Job(status) => *status)
+    }
+
+    pub async fn nodes(&self) -> Result<Vec<Advert>> {
+        ask!(self, Request::Nodes, Answer::Nodes(nodes) => nodes)
+    }
+
+    pub async fn health(&self) -> Result<Health> {
+        ask!(self, Request::Health, Answer::Health(health) => health)
+    }
+
+    async fn coordinator_is_alive(&self) -> bool {
+        self.link.request(subjects::WHO_LEADS, Bytes::new(), Duration::from_secs(1)).await.is_ok()
+    }
+}

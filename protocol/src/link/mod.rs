@@ -1,0 +1,314 @@
+//! Publish, subscribe and request, over NATS or within one process.
+//!
+//! Both transports promise the same little: order from one sender, and no delivery guarantee.
+//! A subscriber that falls far behind loses messages. Payloads may be far over NATS's 1 MiB.
+
+mod inbox;
+mod leaf;
+mod memory;
+mod nats;
+mod parts;
+mod streams;
+
+use std::{any::Any, sync::Arc, time::Duration};
+
+use bytes::Bytes;
+use futures_util::{Sink, Stream};
+use tokio::sync::{mpsc, watch};
+use tokio_util::task::AbortOnDropHandle;
+
+pub use self::nats::{NatsOptions, install_tls_provider};
+use self::{inbox::Inbox, memory::Broker, nats::Nats};
+use crate::{NodeId, Role, subjects};
+
+pub const MAX_MESSAGE_BYTES: usize = 256 << 20;
+
+#[derive(Clone)]
+pub struct Link(Arc<Shared>);
+
+struct Shared {
+    transport: Transport,
+    inbox: Inbox,
+    status: watch::Sender<LinkStatus>,
+}
+
+enum Transport {
+    Memory(Arc<Broker>),
+    Nats(Box<Nats>),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct LinkStatus {
+    pub up: bool,
+    /// Grows whenever the other end may have changed, and so have missed messages.
+    pub connections: u64,
+}
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum LinkError {
+    #[error("nobody is listening")]
+    NoResponders,
+    #[error("no answer came in time")]
+    TimedOut,
+    #[error("cannot reach NATS at {address}: {cause}")]
+    Unreachable { address: String, cause: String },
+    /// Trying again cannot help: a wrong password, certificate or permission.
+    #[error("cannot use NATS at {address}: {cause}")]
+    Denied { address: String, cause: String },
+    #[error("{0}")]
+    Failed(String),
+}
+
+#[derive(Debug, Clone)]
+pub struct Message {
+    pub subject: String,
+    pub payload: Bytes,
+    /// Where to answer, if this is a request.
+    pub reply: Option<String>,
+    no_responders: bool,
+}
+
+/// Ends when it is dropped.
+pub struct Subscription(Source);
+
+enum Source {
+    Memory(memory::Subscriber),
+    Nats(Box<nats::Subscriber>),
+}
+
+/// The messages of [`Link::send_durable`]. Each comes again until its receipt is acknowledged.
+pub struct DurableQueue {
+    deliveries: mpsc::Receiver<(Bytes, Receipt)>,
+    _reader: AbortOnDropHandle<()>,
+}
+
+#[derive(Debug, Default)]
+pub struct Receipt(Vec<String>);
+
+/// Answers `$SRV` discovery until it is dropped.
+pub struct Announcement {
+    _service: Option<Box<dyn Any + Send + Sync>>,
+}
+
+impl Link {
+    /// A link within this process.
+    pub fn memory() -> Self {
+        let broker = Arc::new(Broker::default());
+        let prefix = inbox::prefix("local");
+        let replies = Subscription(Source::Memory(broker.subscribe(&format!("{prefix}.*"))));
+        Self(Arc::new(Shared {
+            transport: Transport::Memory(broker),
+            inbox: Inbox::new(prefix, replies),
+            status: watch::Sender::new(LinkStatus { up: true, connections: 0 }),
+        }))
+    }
+
+    /// Connects once. After that, the link reconnects by itself for ever.
+    pub async fn nats(options: &NatsOptions) -> Result<Self, LinkError> {
+        let status = watch::Sender::new(LinkStatus { up: true, connections: 0 });
+        let nats = Nats::connect(options, status.clone()).await?;
+        let prefix = nats.inbox_prefix.clone();
+        let replies = Source::Nats(Box::new(nats.subscribe(&format!("{prefix}.*")).await?));
+        let inbox = Inbox::new(prefix, Subscription(replies));
+        Ok(Self(Arc::new(Shared { transport: Transport::Nats(Box::new(nats)), inbox, status })))
+    }
+
+    /// The NATS servers, without credentials. `None` within one process.
+    pub fn address(&self) -> Option<&str> {
+        match &self.0.transport {
+            Transport::Memory(_) => None,
+            Transport::Nats(nats) => Some(&nats.address),
+        }
+    }
+
+    pub fn status(&self) -> watch::Receiver<LinkStatus> {
+        self.0.status.subscribe()
+    }
+
+    /// Never waits for a connection: while there is none, the message is dropped with an error.
+    pub async fn publish(&self, subject: &str, payload: Bytes) -> Result<(), LinkError> {
+        self.send(subject, None, payload).await
+    }
+
+    /// `*` in a pattern matches one token, and a closing `>` the rest.
+    pub async fn subscribe(&self, pattern: &str) -> Result<Subscription, LinkError> {
+        Ok(Subscription(match &self.0.transport {
+            Transport::Memory(broker) => Source::Memory(broker.subscribe(pattern)),
+            Transport::Nats(nats) => Source::Nats(Box::new(nats.subscribe(pattern).await?)),
+        }))
+    }
+
+    pub async fn request(
+        &self,
+        subject: &str,
+        payload: Bytes,
+        timeout: Duration,
+    ) -> Result<Bytes, LinkError> {
+        let pending = self.0.inbox.expect();
+        let send = self.send(subject, Some(pending.subject.clone()), payload);
+        self.exchange(subject, send, pending, timeout).await
+    }
+
+    /// Answers `request`. An asker who has gone is not an error.
+    pub async fn respond(&self, request: &Message, payload: Bytes) {
+        if let Some(reply) = &request.reply {
+            let _ = self.publish(reply, payload).await;
+        }
+    }
+
+    /// Sends results to the coordinator. `Ok(true)` means that JetStream has them, so they outlive
+    /// this process; within one process nothing stores them, and the answer is `Ok(false)`.
+    pub async fn send_durable(&self, payload: Bytes) -> Result<bool, LinkError> {
+        let Transport::Nats(nats) = &self.0.transport else {
+            return self.publish(subjects::RESULTS, payload).await.map(|()| false);
+        };
+        for part in nats.split(payload)? {
+            let pending = self.0.inbox.expect();
+            let send = nats.send_part(subjects::RESULTS, Some(pending.subject.clone()), part);
+            let timeout = Duration::from_secs(5);
+            streams::check_stored(
+                &self.exchange(subjects::RESULTS, send, pending, timeout).await?,
+            )?;
+        }
+        Ok(true)
+    }
+
+    /// Starts reading results. On NATS it creates the streams, now and whenever they go missing.
+    pub async fn durable_queue(&self) -> Result<DurableQueue, LinkError> {
+        let (sender, deliveries) = mpsc::channel(16);
+        let reader = match &self.0.transport {
+            Transport::Nats(nats) => streams::read_results(nats, self.status(), sender).await?,
+            Transport::Memory(broker) => {
+                let mut results = broker.subscribe(subjects::RESULTS);
+                tokio::spawn(async move {
+                    while let Some(message) = results.next().await {
+                        let _ = sender.send((message.payload, Receipt::default())).await;
+                    }
+                })
+            }
+        };
+        Ok(DurableQueue { deliveries, _reader: AbortOnDropHandle::new(reader) })
+    }
+
+    pub async fn acknowledge(&self, receipt: Receipt) {
+        for subject in receipt.0 {
+            // A lost acknowledgement only brings the message again.
+            let _ = self.publish(&subject, Bytes::new()).await;
+        }
+    }
+
+    /// Waits, briefly, until what was published has left this process.
+    pub async fn flush(&self) {
+        let flush = async {
+            match &self.0.transport {
+                Transport::Nats(nats) => drop(nats.client.flush().await),
+                Transport::Memory(broker) => broker.flush().await,
+            }
+        };
+        let _ = tokio::time::timeout(Duration::from_secs(1), flush).await;
+    }
+
+    /// Makes this node known to `$SRV.PING`, `INFO` and `STATS`.
+    pub async fn announce(&self, role: Role, id: &NodeId) -> Result<Announcement, LinkError> {
+        let _service = match &self.0.transport {
+            Transport::Memory(_) => None,
+            Transport::Nats(nats) => Some(nats.announce(role, id).await?),
+        };
+        Ok(Announcement { _service })
+    }
+
+    /// Resolves when NATS denies this node a subject, which it otherwise does in silence.
+    pub async fn denied(&self) -> LinkError {
+        match &self.0.transport {
+            Transport::Nats(nats) => nats.denied("").await,
+            Transport::Memory(_) => std::future::pending().await,
+        }
+    }
+
+    /// Joins this in-process link to another process's, which runs [`Link::serve_leaf`] on the
+    /// other end of `frames`. All traffic goes that way until the returned future ends with the
+    /// connection; subscriptions carry on, before and after.
+    pub fn join<F>(&self, frames: F) -> impl Future<Output = ()> + Send + use<F>
+    where
+        F: Stream<Item = Bytes> + Sink<Bytes> + Send + 'static,
+    {
+        leaf::join(self.broker().cloned(), self.0.status.clone(), frames)
+    }
+
+    /// Serves one process that has joined this in-process link.
+    pub async fn serve_leaf(&self, frames: impl Stream<Item = Bytes> + Sink<Bytes>) {
+        if let Some(broker) = self.broker() {
+            leaf::serve(broker, frames).await;
+        }
+    }
+
+    fn broker(&self) -> Option<&Arc<Broker>> {
+        match &self.0.transport {
+            Transport::Memory(broker) => Some(broker),
+            Transport::Nats(_) => None,
+        }
+    }
+
+    async fn send(
+        &self,
+        subject: &str,
+        reply: Option<String>,
+        payload: Bytes,
+    ) -> Result<(), LinkError> {
+        match &self.0.transport {
+            Transport::Nats(nats) => nats.send(subject, reply, payload).await,
+            Transport::Memory(broker) => {
+                broker.publish(Message {
+                    subject: subject.into(),
+                    payload,
+                    reply,
+                    no_responders: false,
+                });
+                Ok(())
+            }
+        }
+    }
+
+    async fn exchange(
+        &self,
+        subject: &str,
+        send: impl Future<Output = Result<(), LinkError>>,
+        pending: inbox::Pending,
+        timeout: Duration,
+    ) -> Result<Bytes, LinkError> {
+        let mut status = self.status();
+        let answer = async {
+            send.await?;
+            pending.answer().await
+        };
+        let denial = async {
+            match &self.0.transport {
+                Transport::Nats(nats) => nats.denied(subject).await,
+                Transport::Memory(_) => std::future::pending().await,
+            }
+        };
+        tokio::select! {
+            biased;
+            answer = tokio::time::timeout(timeout, answer) => answer.unwrap_or(Err(LinkError::TimedOut)),
+            // The answer went with the old connection.
+            _ = status.changed() => Err(LinkError::TimedOut),
+            error = denial => Err(error),
+        }
+    }
+}
+
+impl Subscription {
+    /// Safe to cancel.
+    pub async fn next(&mut self) -> Option<Message> {
+        match &mut self.0 {
+            Source::Memory(subscriber) => subscriber.next().await,
+            Source::Nats(subscriber) => subscriber.next().await,
+        }
+    }
+}
+
+impl DurableQueue {
+    pub async fn next(&mut self) -> Option<(Bytes, Receipt)> {
+        self.deliveries.recv().await
+    }
+}
