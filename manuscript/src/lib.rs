@@ -3,6 +3,7 @@
 //!
 //! - `document` finds a book's structure, and `prose` the running text within it.
 //! - `words`, `sentences` and `split` cut text in any script; `density` and `language` measure it.
+//! - `sources` reads an author's material into passages that a book can cite.
 
 mod density;
 mod document;
@@ -10,6 +11,7 @@ mod language;
 mod prose;
 mod sentences;
 mod slug;
+pub mod sources;
 mod split;
 mod words;
 
