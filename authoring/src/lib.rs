@@ -1,7 +1,39 @@
 //! Run specs, directives, prompts and workflows: everything that knows what a book is.
 //!
+//! A client builds a [`RunSpec`], and the engine [`open`]s it as a [`Workflow`].
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `book` | Planning, writing, judging and assembling a book |
+//! | `answer`, `chat`, `study` | The other kinds of job |
+//! | `pieces` | The workflow of any job that is a row of independent calls |
+//! | `directives`, `templates` | The texts in `directives/`, and their rendering |
+//! | `reply`, `json` | Reading what models send back |
+//!
 //! Nothing here reads a file, a clock or the network.
 
+mod answer;
+mod book;
+mod chat;
+mod directives;
+mod json;
+mod outline;
+mod pieces;
+mod preview;
+mod prompt;
+mod reply;
+mod spec;
+mod study;
+mod templates;
 mod workflow;
 
+pub use answer::AnswerSpec;
+pub use book::{BookSpec, ContinuationMode, Density, Flow, Repetition, SystemText};
+pub use chat::*;
+pub use directives::{Directive, DirectiveKind, PROFILES, Profile};
+pub use outline::{Chapter, MAX_OUTLINE_BYTES, MAX_SECTIONS, Outline, OutlineError, Section};
+pub use preview::{Preview, PreviewPrompt};
+pub use spec::{RunSpec, SpecError, open, preview};
+pub use study::*;
+pub use templates::{Overrides, check_template};
 pub use workflow::*;
