@@ -15,8 +15,20 @@ const ASSENTS: [&str; 7] =
 const HANDOVERS: [&str; 7] =
     ["here is", "here's", "here are", "below is", "i'll", "i will", "i have"];
 const WORK: [&str; 14] = [
-    "section", "chapter", "continu", "draft", "version", "translat", "rewrit", "revis", "passage",
-    "the text", "request", "synthesis", "profile", "the notes",
+    "section",
+    "chapter",
+    "continu",
+    "draft",
+    "version",
+    "translat",
+    "rewrit",
+    "revis",
+    "passage",
+    "the text",
+    "request",
+    "synthesis",
+    "profile",
+    "the notes",
 ];
 const SIGN_OFFS: [&str; 15] = [
     "let me know if",

@@ -135,6 +135,9 @@ mod tests {
     fn an_override_wins_and_values_stay_text() {
         let overrides = Overrides::from([("answer".into(), "Q: {{ subject }}\n".into())]);
         let values = context! { subject => "<b> {{ 1 + 1 }}" };
-        assert_eq!(Templates::new(&overrides).unwrap().render("answer", values), "Q: <b> {{ 1 + 1 }}");
+        assert_eq!(
+            Templates::new(&overrides).unwrap().render("answer", values),
+            "Q: <b> {{ 1 + 1 }}"
+        );
     }
 }

@@ -5,9 +5,7 @@ use std::{fmt::Display, ops::RangeInclusive};
 use serde::{Deserialize, Serialize};
 use xsarena_protocol::BlobId;
 
-use crate::{
-    Directive, DirectiveKind, MAX_SECTIONS, Outline, Overrides, SpecError, spec::at_most,
-};
+use crate::{Directive, DirectiveKind, MAX_SECTIONS, Outline, Overrides, SpecError, spec::at_most};
 
 const MAX_SUBJECT_CHARS: usize = 4000;
 const MAX_DIRECTIVE_BYTES: usize = 1 << 20;
@@ -163,10 +161,20 @@ impl BookSpec {
         at_most("the subject", self.subject.chars().count(), MAX_SUBJECT_CHARS, "characters")
             .map_err(|error| error.hint("put the details in a file, and pass --extra-file"))?;
         let scaffold = self.outline_scaffold.as_ref().map_or(0, String::len);
-        at_most("the text of the directives", self.system.len() + scaffold, MAX_DIRECTIVE_BYTES, "bytes")
-            .map_err(|error| error.hint("pass long material with --source instead"))?;
-        at_most("the text of the notes", self.notes.as_ref().map_or(0, String::len), MAX_NOTES_BYTES, "bytes")
-            .map_err(|error| error.hint("pass long material with --source instead"))?;
+        at_most(
+            "the text of the directives",
+            self.system.len() + scaffold,
+            MAX_DIRECTIVE_BYTES,
+            "bytes",
+        )
+        .map_err(|error| error.hint("pass long material with --source instead"))?;
+        at_most(
+            "the text of the notes",
+            self.notes.as_ref().map_or(0, String::len),
+            MAX_NOTES_BYTES,
+            "bytes",
+        )
+        .map_err(|error| error.hint("pass long material with --source instead"))?;
         if let Some(outline) = &self.outline {
             outline.validate().map_err(SpecError::new)?;
         }

@@ -29,9 +29,15 @@ pub(super) enum Form {
 pub(super) enum Marker {
     Bullet,
     /// `1.2` has two parts.
-    Number { parts: usize },
-    Letter { upper: bool },
-    Roman { upper: bool },
+    Number {
+        parts: usize,
+    },
+    Letter {
+        upper: bool,
+    },
+    Roman {
+        upper: bool,
+    },
     /// A word of [`LABELS`] and a number, as in `Chapter 3:`.
     Label(&'static str),
     /// Only indentation or position marks the line as an entry.
@@ -74,9 +80,10 @@ pub(super) fn read(text: &str) -> Result<(Option<&str>, Vec<Line<'_>>), OutlineE
         lines.push(Line { number, indent, form, text, whole: whole.trim_end() });
     }
     match open {
-        Some((_, line)) => {
-            Err(OutlineError { line: Some(line), message: "this code block is never closed".into() })
-        }
+        Some((_, line)) => Err(OutlineError {
+            line: Some(line),
+            message: "this code block is never closed".into(),
+        }),
         None => Ok((title, lines)),
     }
 }
@@ -97,7 +104,8 @@ fn front_matter<'a>(lines: &[&'a str]) -> (Option<&'a str>, usize) {
     let Some(mark @ ("---" | "+++")) = lines.first().map(|line| line.trim()) else {
         return (None, 0);
     };
-    let has_keys = lines.get(1).is_some_and(|line| line.contains([':', '=']) && !line.starts_with('#'));
+    let has_keys =
+        lines.get(1).is_some_and(|line| line.contains([':', '=']) && !line.starts_with('#'));
     let end = lines.iter().skip(1).position(|line| [mark, "..."].contains(&line.trim()));
     let Some(end) = end.filter(|_| has_keys) else { return (None, 0) };
     let title = lines[1..=end].iter().find_map(|line| {
@@ -126,7 +134,8 @@ fn classify(line: &str) -> (Form, &str) {
     let after_hashes = line.trim_start_matches('#');
     let level = line.len() - after_hashes.len();
     // `#1 rule` and `#tag` are text, but `##Title` is a slip for a heading.
-    let is_text = level == 1 && after_hashes.starts_with(|c: char| c.is_lowercase() || c.is_numeric());
+    let is_text =
+        level == 1 && after_hashes.starts_with(|c: char| c.is_lowercase() || c.is_numeric());
     if (1..=6).contains(&level) && !is_text {
         let unclosed = after_hashes.trim_end_matches('#');
         let title = if unclosed.ends_with(char::is_whitespace) { unclosed } else { after_hashes };
@@ -154,7 +163,8 @@ fn marker(line: &str) -> Option<(Marker, &str)> {
     let name = head.trim_start_matches('(').trim_end_matches(['.', ')']);
     let closed = head.ends_with(['.', ')']);
     let upper = name.starts_with(char::is_uppercase);
-    let is_count = |part: &str| (1..=4).contains(&part.len()) && part.bytes().all(|b| b.is_ascii_digit());
+    let is_count =
+        |part: &str| (1..=4).contains(&part.len()) && part.bytes().all(|b| b.is_ascii_digit());
     let parts = name.split('.').count();
     let marker = if name.split('.').all(is_count) && (closed || parts > 1) {
         Marker::Number { parts }

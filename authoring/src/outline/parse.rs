@@ -120,11 +120,12 @@ fn could_be_title(line: &Line) -> bool {
 /// The depth of an item: deeper when it is indented further, or marked in a new way.
 fn nest(open: &mut Vec<(usize, Marker)>, indent: usize, marker: Marker) -> usize {
     // Numbers are often aligned on their right edge.
-    let slack = usize::from(!matches!(marker, Marker::Bullet | Marker::Bare));
-    let is_sibling = |&(at, known): &(usize, Marker)| known == marker && at.abs_diff(indent) <= slack;
+    let slack = |marker| usize::from(!matches!(marker, Marker::Bullet | Marker::Bare));
+    let is_sibling =
+        |&(at, known): &(usize, Marker)| known == marker && at.abs_diff(indent) <= slack(known);
     match open.iter().rposition(is_sibling) {
         Some(sibling) => open.truncate(sibling),
-        None => open.retain(|&(at, _)| at <= indent),
+        None => open.retain(|&(at, known)| at <= indent + slack(known)),
     }
     open.push((indent, marker));
     open.len() - 1
@@ -181,7 +182,9 @@ fn title_and_brief(item: &str) -> (&str, &str) {
     let first = breaks.filter_map(|mark| Some((label + item[label..].find(mark)?, mark))).min();
     let is_long = item.chars().nth(MAX_BARE_TITLE_CHARS).is_some();
     match first {
-        Some((at, mark)) if is_long || item.ends_with('.') => (&item[..at], &item[at + mark.len()..]),
+        Some((at, mark)) if is_long || item.ends_with('.') => {
+            (&item[..at], &item[at + mark.len()..])
+        }
         _ => (item.trim_end_matches(':'), ""),
     }
 }
