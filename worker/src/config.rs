@@ -2,9 +2,11 @@
 
 use std::{fmt, ops::RangeInclusive, time::Duration};
 
-use xsarena_protocol::{BackendKind, BackendLimits, NodeId, Offer, Prices, hostname, sha256};
+use xsarena_protocol::{BackendKind, BackendLimits, NodeId, Offer, Prices, Task, hostname, sha256};
 
 use crate::backends::openai::Endpoint;
+
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(7 * 86_400);
 
 #[derive(Debug, Clone)]
 pub struct WorkerConfig {
@@ -70,18 +72,25 @@ impl BackendConfig {
             BackendKind::Bridge => "bridge".into(),
             BackendKind::Openai | BackendKind::Openrouter => format!("{address}\n{host}\n{key}"),
         };
+        let simulated = self.kind == BackendKind::Null;
         Offer {
             backend: self.name.clone(),
             kind: self.kind,
             account: sha256(identity.as_bytes())[..12].into(),
             address,
-            model: self.model.clone(),
+            model: self.model.clone().or_else(|| simulated.then(|| "null".into())),
             models: Vec::new(),
             slots: self.slots.unwrap_or_else(|| self.default_slots()),
             window: self.window,
-            prices: self.prices,
+            prices: self.prices.or(simulated.then(Prices::default)),
             limits: self.limits,
         }
+    }
+
+    /// How long a call for `task` may go without new text, if the user has said.
+    pub(crate) fn silence_limit(&self, task: &Task) -> Option<Duration> {
+        let asked = task.timeout_secs.map(|seconds| Duration::from_secs(seconds.into()));
+        asked.or(self.timeout).map(|limit| limit.min(LONGEST_TIMEOUT))
     }
 
     fn endpoint(&self) -> Option<Endpoint> {

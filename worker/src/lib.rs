@@ -1,8 +1,28 @@
-//! Worker actors and model backends.
+//! A worker makes model calls and returns each reply, or a classified failure. It knows nothing of
+//! books, and it is the only place that holds API keys.
+//!
+//! - `worker` is the handle, `node` its settings and `actor` its state; `pumps` feed the actor.
+//! - `call` runs one task on one of the `backends`, into a `draft` that `loops` watches.
+//! - `outbox` keeps each result until the coordinator confirms it.
+//! - `config` and `check` describe a backend, and try it before any paid call.
 
+mod actor;
 mod backends;
+mod call;
 mod check;
 mod config;
+mod draft;
+mod loops;
+mod metrics;
+mod node;
+mod outbox;
+mod pumps;
+#[cfg(test)]
+mod testing;
+#[cfg(test)]
+mod tests;
+mod worker;
 
 pub use check::{CheckError, Problem, check};
 pub use config::{ApiKey, BackendConfig, Simulation, WorkerConfig};
+pub use worker::{StartError, Worker};

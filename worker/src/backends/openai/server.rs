@@ -7,13 +7,12 @@ use reqwest::{
     header::{AUTHORIZATION, HeaderMap, HeaderValue},
     redirect,
 };
-use xsarena_protocol::BackendKind;
+use xsarena_protocol::{BackendKind, install_tls_provider};
 
 use super::Endpoint;
-use crate::{ApiKey, BackendConfig, CheckError, Problem};
+use crate::{ApiKey, BackendConfig, CheckError, Problem, backends::classify::short_line};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const MOST_QUOTED_CHARS: usize = 400;
 
 pub(super) struct Server {
     client: Client,
@@ -26,8 +25,7 @@ impl Server {
     pub fn new(config: &BackendConfig) -> Result<Self, CheckError> {
         let endpoint = Endpoint::of(config)?;
         let address = endpoint.address();
-        // Fails only when a provider is installed already.
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        install_tls_provider();
         let mut client = Client::builder()
             .user_agent(concat!("xsarena/", env!("CARGO_PKG_VERSION")))
             .default_headers(headers(config)?)
@@ -54,15 +52,19 @@ impl Server {
         self.client.request(method, self.endpoint.url(route))
     }
 
+    /// A message whose subject is the server.
+    pub fn describe(&self, what: &str) -> String {
+        format!("{} {}", self.address, self.quote(what))
+    }
+
+    pub fn unreachable(&self, error: reqwest::Error) -> String {
+        format!("cannot reach {}: {}", self.address, self.quote(&cause(&error.without_url())))
+    }
+
     /// The server's words, fit for a message: on one short line, and without the key.
     pub fn quote(&self, said: &str) -> String {
         let hide = |text: String, secret: &ApiKey| text.replace(secret.expose(), "[hidden]");
-        let said = self.secrets.iter().fold(said.to_owned(), hide);
-        let line = said.split_whitespace().collect::<Vec<_>>().join(" ");
-        match line.char_indices().nth(MOST_QUOTED_CHARS) {
-            Some((end, _)) => format!("{}…", &line[..end]),
-            None => line,
-        }
+        short_line(&self.secrets.iter().fold(said.to_owned(), hide))
     }
 }
 

@@ -1,0 +1,59 @@
+//! One call, from a task to its result, whatever happens on the way.
+
+use std::{panic::AssertUnwindSafe, time::Instant};
+
+use futures_util::FutureExt;
+use tokio::sync::mpsc;
+use xsarena_protocol::{Failure, Lease, LiveText, NodeId, Task, TaskResult, Usage};
+
+use crate::{backends::Backend, draft::Draft};
+
+pub(crate) async fn make(
+    backend: &dyn Backend,
+    task: &Task,
+    worker: NodeId,
+    live: mpsc::Sender<LiveText>,
+    aborted: impl Future,
+) -> TaskResult {
+    let started = Instant::now();
+    let mut draft = Draft::new(live);
+    let call = AssertUnwindSafe(async { backend.call(task, &mut draft).await }).catch_unwind();
+    let ending = tokio::select! {
+        biased;
+        ending = call => ending.unwrap_or_else(|_| {
+            Err(Failure::Retry { message: "the call panicked, which is a bug in XSArena".into() })
+        }),
+        _ = aborted => Err(Failure::Lost { message: "the call was aborted".into() }),
+    };
+    let result = TaskResult {
+        lease: task.lease.clone(),
+        worker,
+        usage: draft.usage(&task.prompt),
+        warning: draft.warning(&task.prompt),
+        outcome: ending.and_then(|finish| draft.into_reply(finish)),
+        duration_ms: started.elapsed().as_millis().try_into().unwrap_or(u32::MAX),
+    };
+    log(&result, &task.backend);
+    result
+}
+
+/// The result of a task that was not started.
+pub(crate) fn turned_away(lease: Lease, worker: NodeId, reason: &str) -> TaskResult {
+    tracing::debug!(job = %lease.job, call = %lease.call, reason, "turned a task away");
+    let outcome = Err(Failure::Lost { message: format!("worker {worker} {reason}") });
+    TaskResult { lease, worker, outcome, usage: Usage::default(), duration_ms: 0, warning: None }
+}
+
+fn log(result: &TaskResult, backend: &str) {
+    let Lease { job, call, attempt, .. } = &result.lease;
+    let ms = result.duration_ms;
+    match &result.outcome {
+        Ok(reply) => {
+            let (finish, tokens) = (reply.finish, result.usage.tokens());
+            tracing::debug!(%job, %call, attempt, backend, ms, tokens, ?finish, "call done");
+        }
+        Err(failure) => {
+            tracing::info!(%job, %call, attempt, backend, ms, cause = failure.message(), "call failed");
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! A reply as it arrives: its text, what it used, and the pieces shown to anyone watching.
+
+use std::time::Duration;
+
+use tokio::{sync::mpsc, time::Instant};
+use xsarena_protocol::{
+    Expect, Failure, Finish, LiveText, MAX_REPLY_BYTES, Prices, Prompt, Reply, Task, Usage,
+};
+
+use crate::{backends::Ending, loops::LoopWatch};
+
+pub(crate) const LIVE_INTERVAL: Duration = Duration::from_millis(200);
+
+pub(crate) struct Draft {
+    pub model: String,
+    pub simulated: bool,
+    pub prices: Option<Prices>,
+    /// The server's own figures. Those that it left out are zero.
+    pub reported: Option<Usage>,
+    text: String,
+    reasoning_bytes: usize,
+    loops: LoopWatch,
+    live: mpsc::Sender<LiveText>,
+    shown: usize,
+    shown_at: Instant,
+}
+
+impl Draft {
+    pub fn new(live: mpsc::Sender<LiveText>) -> Self {
+        Self {
+            model: String::new(),
+            simulated: false,
+            prices: None,
+            reported: None,
+            text: String::new(),
+            reasoning_bytes: 0,
+            loops: LoopWatch::default(),
+            live,
+            shown: 0,
+            shown_at: Instant::now(),
+        }
+    }
+
+    /// Adds a model's text, and says why the call should stop if it should.
+    pub fn write(&mut self, task: &Task, piece: &str) -> Option<Finish> {
+        let room = MAX_REPLY_BYTES.saturating_sub(self.text.len());
+        self.write_unchecked(task, &piece[..piece.floor_char_boundary(room)]);
+        let source = match &task.prompt.expect {
+            Expect::Rewrite(source) => source,
+            _ => "",
+        };
+        if self.loops.check(&self.text, source) {
+            return Some(Finish::Looping);
+        }
+        (piece.len() > room).then_some(Finish::Length)
+    }
+
+    pub fn write_unchecked(&mut self, task: &Task, piece: &str) {
+        self.text.push_str(piece);
+        if self.text.len() > self.shown && self.shown_at.elapsed() >= LIVE_INTERVAL {
+            self.show(task);
+        }
+    }
+
+    /// Counts reasoning, which is paid for but not kept.
+    pub fn reason(&mut self, bytes: usize) -> Option<Finish> {
+        self.reasoning_bytes += bytes;
+        (self.reasoning_bytes > MAX_REPLY_BYTES).then_some(Finish::Length)
+    }
+
+    /// Ends a stream that broke, keeping the words that were paid for.
+    pub fn cut_off(&self, message: String) -> Ending {
+        if self.is_blank() { Err(Failure::Retry { message }) } else { Ok(Finish::CutOff) }
+    }
+
+    pub fn usage(&self, prompt: &Prompt) -> Usage {
+        let mut usage = self.reported.unwrap_or_default();
+        if !self.text.is_empty() || self.reasoning_bytes > 0 {
+            if usage.prompt_tokens == 0 {
+                let messages = prompt.messages.iter();
+                usage.prompt_tokens = messages.map(|message| 4 + tokens(&message.content)).sum();
+            }
+            if usage.completion_tokens == 0 {
+                let guess = tokens(&self.text) + self.reasoning_bytes.div_ceil(4) as u64;
+                usage.completion_tokens = guess.min(prompt.max_tokens.into());
+            }
+        }
+        let listed = |prices: Prices| prices.cost(usage.prompt_tokens, usage.completion_tokens);
+        Usage { cost_usd: usage.cost_usd.or(self.prices.map(listed)), ..usage }
+    }
+
+    /// Ollama cuts a long prompt without a word; a low token count is the only sign.
+    pub fn warning(&self, prompt: &Prompt) -> Option<String> {
+        let read = self.reported?.prompt_tokens;
+        let sent: usize = prompt.messages.iter().map(|m| m.content.chars().count()).sum();
+        // No tokenizer gets seven characters of prose into a token, and few get five.
+        let most_per_token = if read.is_power_of_two() { 5 } else { 7 };
+        (read > 0 && sent > 8_000 && sent as u64 / most_per_token > read).then(|| {
+            format!(
+                "the server read only {read} tokens of a longer prompt, so it probably trimmed it: \
+                 raise its context window (OLLAMA_CONTEXT_LENGTH for Ollama)"
+            )
+        })
+    }
+
+    pub fn into_reply(mut self, finish: Finish) -> Result<Reply, Failure> {
+        // An empty reply that hit the cap went on reasoning, and needs a larger cap, not a retry.
+        if self.is_blank() && finish != Finish::Length {
+            return Err(Failure::Retry { message: "the model's reply was empty".into() });
+        }
+        if let Some(end) = self.loops.end_of_first_round() {
+            self.text.truncate(end);
+        }
+        Ok(Reply { text: self.text, finish, model: self.model, simulated: self.simulated })
+    }
+
+    fn is_blank(&self) -> bool {
+        self.text.trim_start().is_empty()
+    }
+
+    /// Watchers miss a piece rather than slow the call; the next one then carries its text too.
+    fn show(&mut self, task: &Task) {
+        self.shown_at = Instant::now();
+        let Ok(permit) = self.live.try_reserve() else { return };
+        permit.send(LiveText {
+            job_id: task.lease.job.clone(),
+            call: task.lease.call.clone(),
+            attempt: task.lease.attempt,
+            offset: self.shown as u64,
+            text: self.text[self.shown..].into(),
+        });
+        self.shown = self.text.len();
+    }
+}
+
+/// A fair guess: four bytes a token in English, and fewer in other scripts.
+fn tokens(text: &str) -> u64 {
+    (2 * text.len() - text.chars().count()).div_ceil(4) as u64
+}

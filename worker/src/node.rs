@@ -1,0 +1,109 @@
+//! What a worker is, as opposed to what it is doing: the part that outlives an actor's restart.
+
+use std::sync::Arc;
+
+use tokio::sync::watch;
+use xsarena_protocol::{Advert, Lease, Link, NodeId, NodeState, Role, subjects, wire};
+
+use crate::{
+    BackendConfig, StartError, WorkerConfig,
+    backends::{self, Backend},
+    metrics::{Meter, Metrics},
+};
+
+pub(crate) struct Node {
+    pub id: NodeId,
+    pub link: Link,
+    pub lanes: Vec<Lane>,
+    pub slots: u32,
+    pub mode: watch::Sender<Mode>,
+    pub metrics: Metrics,
+    private: bool,
+}
+
+/// One backend, with its slots.
+pub(crate) struct Lane {
+    pub name: String,
+    pub backend: Arc<dyn Backend>,
+    pub meter: Meter,
+    slots: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Mode {
+    Serving,
+    /// Calls finish.
+    Draining,
+    /// Calls are aborted.
+    Stopping,
+}
+
+impl Node {
+    pub async fn new(link: Link, config: WorkerConfig) -> Result<Self, StartError> {
+        let mut backends = Vec::new();
+        for backend in config.backends {
+            let slots = backend.slots.into_iter().chain(config.slots).min();
+            backends.push(
+                backends::build(&BackendConfig { slots, ..backend }, &link, &config.id).await?,
+            );
+        }
+        Ok(Self::with_backends(link, config.id, backends, config.slots, config.private))
+    }
+
+    pub fn with_backends(
+        link: Link,
+        id: NodeId,
+        backends: Vec<Arc<dyn Backend>>,
+        most_slots: Option<u32>,
+        private: bool,
+    ) -> Self {
+        let metrics = Metrics::default();
+        let lanes = backends.into_iter().map(|backend| {
+            let offer = backend.offer();
+            Lane { meter: metrics.meter(&offer), name: offer.backend, slots: offer.slots, backend }
+        });
+        let lanes: Vec<_> = lanes.collect();
+        let all_slots = lanes.iter().fold(0, |sum, lane| lane.slots.saturating_add(sum));
+        let slots = all_slots.min(most_slots.unwrap_or(u32::MAX));
+        Self { id, link, lanes, slots, mode: watch::Sender::new(Mode::Serving), metrics, private }
+    }
+
+    pub fn busy(&self) -> u32 {
+        self.lanes.iter().map(|lane| lane.meter.busy()).sum()
+    }
+
+    pub fn advert(&self, state: NodeState, leases: Vec<Lease>) -> Advert {
+        Advert {
+            state,
+            slots: self.slots,
+            busy: self.busy(),
+            private: self.private,
+            offers: self.lanes.iter().map(|lane| lane.backend.offer()).collect(),
+            leases,
+            ..Advert::new(Role::Worker, self.id.clone())
+        }
+    }
+
+    pub async fn publish(&self, advert: &Advert) {
+        // While the link is down there is nobody to tell, and a new connection gets a new advert.
+        let _ =
+            self.link.publish(&subjects::node(Role::Worker, &self.id), wire::json(advert)).await;
+    }
+
+    /// A worker never goes back to an earlier mode.
+    pub fn wind_down(&self, mode: Mode) {
+        self.mode.send_if_modified(|now| std::mem::replace(now, mode.max(*now)) < mode);
+    }
+}
+
+impl Lane {
+    pub fn is_full(&self) -> bool {
+        self.meter.busy() >= self.slots
+    }
+}
+
+impl Mode {
+    pub fn state(self) -> NodeState {
+        if self == Self::Serving { NodeState::Serving } else { NodeState::Draining }
+    }
+}

@@ -1,0 +1,149 @@
+//! Results on their way to the coordinator. Each is kept until its commit is confirmed.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use foldhash::HashMap;
+use tokio::{sync::mpsc, task::JoinSet};
+use xsarena_protocol::{Lease, Link, TaskResult, wire};
+
+/// Past either bound the worker takes no tasks, since nobody is collecting its results.
+const MOST_KEPT: usize = 8_192;
+const MOST_KEPT_BYTES: usize = 128 << 20;
+const BATCH_BYTES: usize = 512 << 10;
+const SENDS_AT_ONCE: usize = 4;
+
+pub(crate) type Batch = Vec<Arc<TaskResult>>;
+
+pub(crate) struct Outbox {
+    kept: HashMap<Lease, Kept>,
+    bytes: usize,
+    courier: mpsc::Sender<Arc<TaskResult>>,
+}
+
+struct Kept {
+    result: Arc<TaskResult>,
+    delivery: Delivery,
+    since: Instant,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Delivery {
+    Sending,
+    Failed,
+    Sent,
+    /// JetStream has it, so it outlives this process.
+    Stored,
+}
+
+impl Outbox {
+    /// The future does the sending, and passes each batch to `report` afterwards.
+    pub fn new(
+        link: Link,
+        report: impl Fn(Batch, Delivery) + Clone + Send + 'static,
+    ) -> (Self, impl Future<Output = ()>) {
+        let (courier, queue) = mpsc::channel(2 * MOST_KEPT);
+        (Self { kept: HashMap::default(), bytes: 0, courier }, deliver(link, queue, report))
+    }
+
+    pub fn send(&mut self, result: TaskResult) {
+        let result = Arc::new(result);
+        self.bytes += size(&result);
+        let delivery = enqueue(&self.courier, &result);
+        self.kept.insert(result.lease.clone(), Kept { result, delivery, since: Instant::now() });
+    }
+
+    /// For a refusal. If it is lost, the next advert shows that the lease is not held here.
+    pub fn send_once(&self, result: TaskResult) {
+        enqueue(&self.courier, &Arc::new(result));
+    }
+
+    pub fn record(&mut self, batch: &Batch, delivery: Delivery) {
+        for result in batch {
+            if let Some(kept) = self.kept.get_mut(&result.lease) {
+                kept.delivery = delivery;
+            }
+        }
+    }
+
+    pub fn confirm(&mut self, lease: &Lease) {
+        if let Some(kept) = self.kept.remove(lease) {
+            self.bytes -= size(&kept.result);
+        }
+    }
+
+    pub fn resend_failed(&mut self) {
+        self.resend(|kept| kept.delivery == Delivery::Failed);
+    }
+
+    pub fn resend_older_than(&mut self, age: Duration) {
+        self.resend(|kept| kept.delivery != Delivery::Sending && kept.since.elapsed() >= age);
+    }
+
+    pub fn leases(&self) -> impl ExactSizeIterator<Item = &Lease> {
+        self.kept.keys()
+    }
+
+    pub fn holds(&self, lease: &Lease) -> bool {
+        self.kept.contains_key(lease)
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.kept.len() >= MOST_KEPT || self.bytes >= MOST_KEPT_BYTES
+    }
+
+    pub fn is_all_stored(&self) -> bool {
+        self.kept.values().all(|kept| kept.delivery == Delivery::Stored)
+    }
+
+    fn resend(&mut self, due: impl Fn(&Kept) -> bool) {
+        for kept in self.kept.values_mut().filter(|kept| due(kept)) {
+            (kept.delivery, kept.since) = (enqueue(&self.courier, &kept.result), Instant::now());
+        }
+    }
+}
+
+fn enqueue(courier: &mpsc::Sender<Arc<TaskResult>>, result: &Arc<TaskResult>) -> Delivery {
+    courier.try_send(result.clone()).map_or(Delivery::Failed, |()| Delivery::Sending)
+}
+
+async fn deliver(
+    link: Link,
+    mut queue: mpsc::Receiver<Arc<TaskResult>>,
+    report: impl Fn(Batch, Delivery) + Clone + Send + 'static,
+) {
+    let mut sends = JoinSet::new();
+    while let Some(first) = queue.recv().await {
+        if sends.len() >= SENDS_AT_ONCE {
+            sends.join_next().await;
+        }
+        // Lets the calls that are ready to run finish and join the batch, with no timer.
+        tokio::task::yield_now().await;
+        let mut bytes = size(&first);
+        let mut batch = vec![first];
+        while bytes < BATCH_BYTES
+            && let Ok(next) = queue.try_recv()
+        {
+            bytes += size(&next);
+            batch.push(next);
+        }
+        let (link, report) = (link.clone(), report.clone());
+        sends.spawn(async move {
+            let delivery = match link.send_durable(wire::encode(&batch)).await {
+                Ok(true) => Delivery::Stored,
+                Ok(false) => Delivery::Sent,
+                Err(error) => {
+                    tracing::debug!(%error, results = batch.len(), "results will be sent again");
+                    Delivery::Failed
+                }
+            };
+            report(batch, delivery);
+        });
+    }
+}
+
+fn size(result: &TaskResult) -> usize {
+    256 + result.outcome.as_ref().map_or(0, |reply| reply.text.len())
+}

@@ -1,0 +1,70 @@
+//! The tasks that move messages between the actor and the link.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use ractor::ActorRef;
+use tokio::{
+    sync::{Semaphore, mpsc, watch},
+    time::{Instant, MissedTickBehavior},
+};
+use xsarena_protocol::{Advert, HEARTBEAT, Link, LinkError, LiveText, ToWorker, subjects, wire};
+
+use crate::{actor::Input, node::Node};
+
+const QUEUED_MESSAGES: usize = 256;
+
+/// Subscribes now, so that no answer to the first advert is missed, and returns the listener.
+pub(crate) async fn listen(
+    node: Arc<Node>,
+    actor: ActorRef<Input>,
+) -> Result<impl Future<Output = ()>, LinkError> {
+    let mut work = node.link.subscribe(&subjects::work(&node.id)).await?;
+    let mut roll_calls = node.link.subscribe(subjects::ROLL_CALL).await?;
+    let mut status = node.link.status();
+    let mut mode = node.mode.subscribe();
+    let mailbox = Arc::new(Semaphore::new(QUEUED_MESSAGES));
+    let mut heartbeats = tokio::time::interval_at(Instant::now() + HEARTBEAT, HEARTBEAT);
+    heartbeats.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    Ok(async move {
+        loop {
+            let input = tokio::select! {
+                Some(message) = work.next() => match wire::decode(&message.payload) {
+                    Ok(order) => {
+                        let Ok(permit) = mailbox.clone().acquire_owned().await else { return };
+                        if matches!(order, ToWorker::Ping) {
+                            node.link.respond(&message, Bytes::new()).await;
+                        }
+                        Input::Coordinator(order, permit)
+                    }
+                    Err(error) => {
+                        tracing::warn!(%error, "dropped a message");
+                        continue;
+                    }
+                },
+                Some(_) = roll_calls.next() => Input::RollCall,
+                Ok(()) = status.changed() => Input::RollCall,
+                Ok(()) = mode.changed() => Input::Mode(*mode.borrow_and_update()),
+                _ = heartbeats.tick() => Input::Heartbeat,
+            };
+            if actor.cast(input).is_err() {
+                return;
+            }
+        }
+    })
+}
+
+/// Publishes the newest advert; one that is overtaken while the link is slow is skipped.
+pub(crate) async fn advertise(node: Arc<Node>, mut adverts: watch::Receiver<Advert>) {
+    adverts.mark_changed();
+    while adverts.changed().await.is_ok() {
+        let advert = adverts.borrow_and_update().clone();
+        node.publish(&advert).await;
+    }
+}
+
+pub(crate) async fn show(link: Link, mut pieces: mpsc::Receiver<LiveText>) {
+    while let Some(piece) = pieces.recv().await {
+        let _ = link.publish(&subjects::live(&piece.job_id), wire::json(&piece)).await;
+    }
+}
