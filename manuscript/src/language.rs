@@ -1,5 +1,10 @@
 //! Which language a text is in.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+use whatlang::Lang;
+
 use crate::{Paragraph, paragraphs};
 
 /// The likeliest language of the prose of `markdown`, as a BCP 47 tag such as `de`.
@@ -17,10 +22,27 @@ pub(crate) fn language_of(prose: &[Paragraph]) -> Option<&'static str> {
     if !guess.is_reliable() && sample.is_ascii() {
         return Some("en");
     }
-    let code = guess.lang().code();
-    Some(
-        TAGS.split(' ').find_map(|pair| pair.strip_prefix(code)?.strip_prefix(':')).unwrap_or(code),
-    )
+    Some(tag_of(guess.lang()))
+}
+
+/// The BCP 47 tag for a language as people write it: `pt_BR`, `German` or `Deutsch`.
+pub(crate) fn tag(written: &str) -> Option<String> {
+    static WELL_FORMED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("^[a-zA-Z]{2,3}([-_][a-zA-Z0-9]{2,8})*$").unwrap());
+    let written = written.trim();
+    let name = written.to_lowercase().replace("chinese", "mandarin");
+    let named = |language: &&Lang| {
+        [language.eng_name(), language.name(), language.code()]
+            .iter()
+            .any(|known| known.to_lowercase() == name)
+    };
+    let known = Lang::all().iter().find(named).map(|&language| tag_of(language).into());
+    known.or_else(|| WELL_FORMED.is_match(written).then(|| written.replace('_', "-")))
+}
+
+fn tag_of(language: Lang) -> &'static str {
+    let code = language.code();
+    TAGS.split(' ').find_map(|pair| pair.strip_prefix(code)?.strip_prefix(':')).unwrap_or(code)
 }
 
 /// The part of a tag that names the language: `pt` for `pt-BR`.
@@ -48,5 +70,13 @@ mod tests {
         assert_eq!(detect_language("パンを焼くには時間がかかります。"), Some("ja"));
         assert_eq!(detect_language("Salt."), Some("en"));
         assert_eq!(detect_language("123"), None);
+    }
+
+    #[test]
+    fn reads_tags_and_names() {
+        assert_eq!(tag("pt_BR").as_deref(), Some("pt-BR"));
+        assert_eq!(tag("German").as_deref(), Some("de"));
+        assert_eq!(tag("français").as_deref(), Some("fr"));
+        assert_eq!(tag("Elvish"), None);
     }
 }

@@ -4,21 +4,26 @@
 //! - `document` finds a book's structure, and `prose` the running text within it.
 //! - `words`, `sentences` and `split` cut text in any script; `density` and `language` measure it.
 //! - `sources` reads an author's material into passages that a book can cite.
+//! - `publish` sets a book as EPUB, PDF, DOCX or HTML. It alone opens files: installed fonts.
 
+mod checklists;
 mod density;
 mod document;
 mod language;
+mod notes;
 mod prose;
+pub mod publish;
 mod sentences;
 mod slug;
 pub mod sources;
 mod split;
 mod words;
 
+pub use checklists::{Checklist, ChecklistItem, checklists};
 pub use density::Density;
 pub use document::{Block, BlockKind, Chapter, Document, Heading, Part};
 pub use language::detect_language;
-pub use prose::{Paragraph, paragraphs};
+pub use prose::{Paragraph, escape, paragraphs};
 pub use sentences::sentences;
 pub use slug::slug;
 pub use split::split;

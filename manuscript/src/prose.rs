@@ -73,6 +73,18 @@ pub fn paragraphs(markdown: &str) -> Vec<Paragraph> {
     found
 }
 
+/// `text` as Markdown that shows just that text, within a line.
+pub fn escape(text: &str) -> String {
+    let mut markdown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if "\\`*_[]<>#&~|".contains(c) {
+            markdown.push('\\');
+        }
+        markdown.push(if c.is_control() { ' ' } else { c });
+    }
+    markdown
+}
+
 pub(crate) fn is_inline(tag: TagEnd) -> bool {
     use TagEnd::{Emphasis, Image, Link, Strikethrough, Strong};
     matches!(tag, Emphasis | Strong | Strikethrough | Link | Image)

@@ -44,6 +44,11 @@ pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
+/// Whether `c` belongs to a script that is written without spaces.
+pub(crate) fn is_unspaced(c: char) -> bool {
+    class(c) > Class::Letter
+}
+
 /// Combining accents and the Indic viramas, which are part of a word without being letters.
 pub(crate) fn is_mark(c: char) -> bool {
     matches!(c, '\u{300}'..='\u{36f}' | '\u{e47}'..='\u{e4e}' | '\u{3099}' | '\u{309a}')

@@ -1,12 +1,11 @@
 //! The text of a footnote that points into a source: `notes/rye.pdf, p. 12`.
 
-use std::{
-    fmt::{self, Write},
-    sync::LazyLock,
-};
+use std::{fmt, sync::LazyLock};
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
+
+use crate::escape;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Citation {
@@ -44,13 +43,7 @@ impl Citation {
 /// As Markdown, in which the file's name stays text.
 impl fmt::Display for Citation {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        for c in self.source.chars() {
-            if "\\`*_[]<>#&~|".contains(c) {
-                f.write_char('\\')?;
-            }
-            f.write_char(if c.is_control() { ' ' } else { c })?;
-        }
-        write!(f, ", {}", self.place)
+        write!(f, "{}, {}", escape(&self.source), self.place)
     }
 }
 

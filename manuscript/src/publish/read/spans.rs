@@ -1,0 +1,179 @@
+//! What stands within a paragraph.
+
+use std::mem::take;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use pulldown_cmark::{Event, LinkType, Tag};
+
+use super::{Events, Located, Note, Reader};
+use crate::{
+    prose::is_inline,
+    publish::{
+        book::{Span, Style, Target, plain},
+        picture::Picture,
+        typography::{Quotes, is_printable},
+    },
+    slug,
+    words::is_unspaced,
+};
+
+impl<'a> Reader<'a> {
+    /// The spans of a paragraph, heading or cell, and its end.
+    pub(super) fn line(&mut self, events: &mut Events<'a>) -> Vec<Span> {
+        self.quotes.restart();
+        self.enclosed(events)
+    }
+
+    fn enclosed(&mut self, events: &mut Events<'a>) -> Vec<Span> {
+        let spans = self.spans(events);
+        events.next();
+        spans
+    }
+
+    pub(super) fn spans(&mut self, events: &mut Events<'a>) -> Vec<Span> {
+        let mut spans = Vec::new();
+        while let Some((event, range)) = events.next_if(|(event, _)| is_span(event)) {
+            match event {
+                Event::Text(text) => spans.push(self.text(&text, events)),
+                Event::SoftBreak => spans.push(self.text("\n", events)),
+                Event::HardBreak => spans.extend([self.text(" ", events), Span::Break]),
+                Event::Code(code) => {
+                    self.quotes.skip_word();
+                    spans.push(Span::Code(printable(&code)));
+                }
+                Event::InlineHtml(html) => spans.extend(literal(&html)),
+                Event::TaskListMarker(done) => self.tick = Some(if done { '☑' } else { '☐' }),
+                Event::FootnoteReference(label) => spans.push(self.note(&label, range.start)),
+                Event::Start(Tag::Link { link_type, dest_url, .. }) => {
+                    let scheme = if link_type == LinkType::Email { "mailto:" } else { "" };
+                    let inner = self.enclosed(events);
+                    match self.target(&format!("{scheme}{dest_url}")) {
+                        Some(target) if !has_link(&inner) => spans.push(Span::Link(target, inner)),
+                        _ => spans.extend(inner),
+                    }
+                }
+                Event::Start(Tag::Image { dest_url, .. }) => {
+                    // A caption is plain text, with no place for a note.
+                    let in_note = std::mem::replace(&mut self.in_note, true);
+                    let caption = plain(&self.enclosed(events));
+                    self.in_note = in_note;
+                    spans.push(self.picture(&dest_url, caption, range.start));
+                }
+                Event::Start(tag) => {
+                    let style = match tag {
+                        Tag::Strong => Style::Strong,
+                        Tag::Strikethrough => Style::Struck,
+                        _ => Style::Emphasis,
+                    };
+                    spans.push(Span::Styled(style, self.enclosed(events)));
+                }
+                _ => {}
+            }
+        }
+        spans
+    }
+
+    /// `first` with the text and wrapped lines that follow it.
+    fn text(&mut self, first: &str, events: &mut Events<'a>) -> Span {
+        let mut text = first.replace('\n', " ");
+        let is_text = |(event, _): &Located| matches!(event, Event::Text(_) | Event::SoftBreak);
+        while let Some((event, _)) = events.next_if(is_text) {
+            match event {
+                Event::Text(more) => text.push_str(&more),
+                _ if text.ends_with(|c| is_unspaced(c) || "。、，".contains(c)) => {}
+                _ => text.push(' '),
+            }
+        }
+        Span::Text(self.quotes.curl(&text))
+    }
+
+    fn note(&mut self, label: &str, offset: usize) -> Span {
+        let number = self.book.notes.len();
+        match self.definitions.cited(label, offset) {
+            Some(Note::Cited(note)) => Span::Note { note: *note, first: false },
+            Some(Note::Uncited(events)) if !self.in_note => {
+                let mut events = take(events).into_iter().peekable();
+                *self.definitions.cited(label, offset).expect("just found") = Note::Cited(number);
+                let inner = Quotes::new(&self.book.metadata.language);
+                let outer = std::mem::replace(&mut self.quotes, inner);
+                self.in_note = true;
+                let blocks = self.blocks(&mut events);
+                (self.in_note, self.quotes) = (false, outer);
+                self.book.notes.push(blocks);
+                Span::Note { note: number, first: true }
+            }
+            _ => Span::Text(printable(&format!("[^{label}]"))),
+        }
+    }
+
+    fn picture(&mut self, address: &str, caption: String, offset: usize) -> Span {
+        let path = percent_decode_str(address).decode_utf8_lossy().into_owned();
+        if let Some(&picture) = self.loaded.get(&path) {
+            return Span::Picture { picture, caption };
+        }
+        let embedded = path.strip_prefix("data:").and_then(|data| data.split_once(";base64,"));
+        let bytes = match (embedded, self.target(address)) {
+            (Some((_, data)), _) => BASE64_STANDARD.decode(data).map_err(|error| error.to_string()),
+            (_, Some(Target::Url(_))) => Err("pictures are not fetched from the web".into()),
+            _ => (self.load)(&path),
+        };
+        match bytes.and_then(Picture::new) {
+            Ok(picture) => {
+                self.loaded.insert(path, self.book.pictures.len());
+                self.book.pictures.push(picture);
+                Span::Picture { picture: self.book.pictures.len() - 1, caption }
+            }
+            Err(cause) => {
+                let name = &path[..path.floor_char_boundary(120)];
+                self.warn(offset, format!("the picture {name} is left out: {cause}"));
+                Span::Styled(Style::Emphasis, vec![Span::Text(caption)])
+            }
+        }
+    }
+
+    /// Where a link leads, if a reader can safely follow it.
+    fn target(&self, address: &str) -> Option<Target> {
+        const NOT_IN_A_URI: &AsciiSet =
+            &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'\\').add(b'^').add(b'`');
+        const ESCAPED: &AsciiSet = &NOT_IN_A_URI.add(b'{').add(b'|').add(b'}').add(b'[').add(b']');
+        if let Some(anchor) = address.strip_prefix('#') {
+            let anchor = slug(&percent_decode_str(anchor).decode_utf8_lossy(), 200);
+            return self.anchors.get(&anchor).copied().map(Target::Heading);
+        }
+        let url = url::Url::parse(address).ok().filter(|_| address.len() < 2000)?;
+        ["http", "https", "mailto"]
+            .contains(&url.scheme())
+            .then(|| Target::Url(utf8_percent_encode(url.as_str(), ESCAPED).to_string()))
+    }
+}
+
+pub(super) fn is_span(event: &Event) -> bool {
+    match event {
+        Event::Start(tag) => is_inline(tag.to_end()),
+        event => !matches!(event, Event::End(_) | Event::Rule),
+    }
+}
+
+/// No format allows a link inside a link, and a footnote's mark is one.
+fn has_link(spans: &[Span]) -> bool {
+    spans.iter().any(|span| match span {
+        Span::Styled(_, inner) => has_link(inner),
+        span => matches!(span, Span::Link(..) | Span::Note { .. }),
+    })
+}
+
+/// HTML is shown as it was typed, except that a comment is dropped and `<br>` breaks the line.
+pub(super) fn literal(html: &str) -> Vec<Span> {
+    let comment = html.trim_start().strip_prefix("<!--").and_then(|rest| rest.split_once("-->"));
+    let html = comment.map_or(html, |(_, after)| after).trim();
+    match html.to_ascii_lowercase().as_str() {
+        "" => Vec::new(),
+        "<br>" | "<br/>" | "<br />" => vec![Span::Break],
+        _ => vec![Span::Text(printable(html).replace('\n', " "))],
+    }
+}
+
+pub(super) fn printable(text: &str) -> String {
+    text.chars().filter(|&c| is_printable(c)).collect()
+}
