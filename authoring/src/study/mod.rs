@@ -1,14 +1,78 @@
-//! Study material made from a book.
+//! Study material made from a book, and the search for its contradictions.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `deck` | The items that come out, as they are stored |
+//! | `passages` | The book in pieces that each know their section and line |
+//! | `material`, `items` | Which passages are asked for what; what is taken from a reply |
+//! | `contradictions`, `related` | Each passage against the earlier sentences most like it |
+//! | `quotation` | Finding what a model copied in the book |
+
+mod contradictions;
+pub mod deck;
+mod items;
+mod material;
+mod passages;
+mod quotation;
+mod related;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
+use xsarena_protocol::BlobId;
 
-use crate::{Blobs, Directive, SpecError, preview::Job};
+pub use contradictions::{Contradiction, Contradictions};
 
-pub(crate) const TEMPLATES: &[Directive] = &[];
+use crate::{
+    Blobs, Directive, Overrides, SpecError, directives::directives, pieces, preview::Job,
+    spec::at_most, templates::Templates,
+};
+
+pub(crate) const TEMPLATES: &[Directive] = directives! { Template in "template" as "j2":
+    "study" => "The rules for all study material",
+    "study-request" => "A passage, with one of the next five as its task",
+    "flashcards" => "Asks for questions and answers",
+    "quiz" => "Asks for multiple-choice questions",
+    "glossary" => "Asks for terms and definitions",
+    "cloze" => "Asks for sentences and the terms to hide in them",
+    "index" => "Asks for the terms of an index",
+    "contradictions" => "Checks a passage against earlier sentences",
+};
+
+const MAX_ITEMS: usize = 2000;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct StudySpec {}
+pub struct StudySpec {
+    pub task: StudyTask,
+    /// Markdown.
+    pub book: BlobId,
+    /// Stands in for the title of a book that has none.
+    pub name: String,
+    #[serde(default)]
+    pub templates: Overrides,
+}
 
-pub(crate) fn open(_spec: StudySpec, _blobs: &Blobs) -> Result<Box<dyn Job>, SpecError> {
-    Err(SpecError::new("this kind of job is not available"))
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StudyTask {
+    /// The output is a [`deck::Deck`] as JSON.
+    Deck { kind: deck::Kind, count: usize },
+    /// The output is [`Contradictions`] as JSON.
+    Contradictions,
+}
+
+pub(crate) fn open(spec: StudySpec, blobs: &Blobs) -> Result<Box<dyn Job>, SpecError> {
+    let text = blobs.get(&spec.book).and_then(|bytes| std::str::from_utf8(bytes).ok());
+    let text = text.ok_or_else(|| SpecError::new("the book's text was not sent with the job"))?;
+    let templates = Templates::new(&spec.templates)?;
+    match spec.task {
+        StudyTask::Deck { count: 0, .. } => Err(SpecError::new("no items were asked for")),
+        StudyTask::Deck { kind, count } => {
+            at_most("the request", count, MAX_ITEMS, "items")?;
+            Ok(pieces::job(material::Material::new(text, &spec.name, kind, count, templates)?))
+        }
+        StudyTask::Contradictions => {
+            Ok(pieces::job(contradictions::Search::new(text, &spec.name, templates)?))
+        }
+    }
 }

@@ -1,0 +1,201 @@
+//! The schema of each kind of item, and the check of a reply against it and against the passage.
+//! Many servers ignore a schema, so nothing here relies on its having been enforced.
+
+use std::{collections::HashSet, sync::LazyLock};
+
+use regex::Regex;
+use serde_json::{Value, json};
+use xsarena_manuscript::{paragraphs, sentences, word_count, words};
+use xsarena_protocol::{Finish, Reply, sha256};
+
+use super::{
+    deck::{Content, Kind},
+    quotation::{Searchable, key, unwrapped},
+};
+use crate::{json, reply::without_reasoning};
+
+const TERM_CHARS: usize = 60;
+const TEXT_CHARS: usize = 300;
+/// Fewer words around a gap do not say what belongs in it.
+const CLUE_WORDS: usize = 4;
+
+pub(super) fn schema(kind: Kind, count: usize) -> Value {
+    let (term, text) = (json::string(1, TERM_CHARS), json::string(1, TEXT_CHARS));
+    let item = match kind {
+        Kind::Flashcards => json!({ "question": text, "answer": text }),
+        Kind::Quiz => json!({
+            "question": text,
+            "answer": text,
+            "wrong_options": json::array(text.clone(), 3, 3),
+            "explanation": text,
+        }),
+        Kind::Glossary => json!({ "term": term, "definition": text }),
+        Kind::Cloze => json!({ "sentence": text, "term": term }),
+        Kind::Index => json!({ "term": term }),
+    };
+    json::object(json!({ "items": json::array(json::object(item), count, count) }))
+}
+
+/// The list in a reply, whatever the model called it or wrapped it in.
+pub(super) fn listed(reply: &Reply) -> Result<Vec<Value>, String> {
+    let text = without_reasoning(&reply.text);
+    let holds_items =
+        |value: &Value| value.as_array().is_some_and(|list| list.iter().all(Value::is_object));
+    let mut list = match json::lenient(text) {
+        Some(Value::Array(list)) => list,
+        Some(Value::Object(object)) => {
+            let only = object.values().next().filter(|_| object.len() == 1);
+            let inner = object.values().find(|value| holds_items(value)).or(only);
+            inner.and_then(Value::as_array).cloned().unwrap_or_else(|| vec![object.clone().into()])
+        }
+        _ if text.is_empty() => return Err("the reply was empty".into()),
+        _ => return Err("the reply was not JSON".into()),
+    };
+    // Repair closes a string wherever the reply happened to stop.
+    if reply.finish != Finish::Stop && !text.ends_with('}') {
+        list.pop();
+        if list.is_empty() {
+            return Err("the reply was cut off before its end".into());
+        }
+    }
+    Ok(list)
+}
+
+/// The first of the `names` that `item` has, as one line of text.
+pub(super) fn field(item: &Value, names: &[&str]) -> Option<String> {
+    names.iter().find_map(|name| text_of(named(item, name)?))
+}
+
+/// The sound items of a reply, or a complaint if it has none.
+pub(super) fn read(kind: Kind, passage: &str, reply: &Reply) -> Result<Vec<Content>, String> {
+    let mut list = match (kind, labelled(without_reasoning(&reply.text))) {
+        (Kind::Flashcards, cards) if !cards.is_empty() && reply.finish == Finish::Stop => cards,
+        _ => listed(reply)?,
+    };
+    if reply.simulated {
+        borrow_terms(&mut list, passage);
+    }
+    let searchable = Searchable::new(passage);
+    let term = |item: &Value| {
+        let term = text_of(item).or_else(|| field(item, &["term", "answer", "word", "name"]))?;
+        let present = searchable.find_term(&key(&term)).next().is_some();
+        (present && term.chars().count() <= TERM_CHARS).then_some(term)
+    };
+    let content = |item: &Value| match kind {
+        Kind::Flashcards => {
+            let (question, answer) = question_and_answer(item)?;
+            Some(Content::Flashcard { question, answer })
+        }
+        Kind::Quiz => quiz(item),
+        Kind::Glossary => {
+            let (term, definition) = (term(item)?, field(item, &["definition", "meaning"])?);
+            (key(&term) != key(&definition)).then_some(Content::Definition { term, definition })
+        }
+        Kind::Cloze => {
+            cloze(passage, &term(item)?, &field(item, &["sentence"]).unwrap_or_default())
+        }
+        Kind::Index => Some(Content::Entry { term: term(item)?, places: Vec::new() }),
+    };
+    let sound: Vec<_> = list.iter().filter_map(content).collect();
+    match kind {
+        _ if !sound.is_empty() => Ok(sound),
+        Kind::Flashcards => Err("no item had both a question and an answer to it".into()),
+        Kind::Quiz => Err("no item had a question, an answer and different wrong options".into()),
+        _ => Err("no item was complete, with a term copied exactly from the passage".into()),
+    }
+}
+
+fn named<'a>(item: &'a Value, name: &str) -> Option<&'a Value> {
+    item.as_object()?.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+}
+
+/// `None` also for the "..." of the prompt's example, and for a runaway string.
+fn text_of(value: &Value) -> Option<String> {
+    let text = match value {
+        Value::String(text) => unwrapped(text),
+        Value::Number(number) => number.to_string(),
+        _ => return None,
+    };
+    let says_something = text.contains(|c| !".…?".contains(c));
+    (says_something && text.chars().count() <= 3 * TEXT_CHARS).then_some(text)
+}
+
+fn question_and_answer(item: &Value) -> Option<(String, String)> {
+    let question = field(item, &["question", "front", "q"])?;
+    let answer = field(item, &["answer", "back", "a", "correct_answer", "correct"])?;
+    (word_count(&question) > 1 && key(&question) != key(&answer)).then_some((question, answer))
+}
+
+/// Cards as a chat model writes them when it forgets about JSON.
+fn labelled(text: &str) -> Vec<Value> {
+    static CARD: LazyLock<Regex> = LazyLock::new(|| {
+        let card =
+            r"(?im)^[\d.)* -]*(?:q|question) ?\d*\**:\**(.+)\s+[* -]*(?:a|answer) ?\d*\**:\**(.+)";
+        Regex::new(card).expect("a valid pattern")
+    });
+    CARD.captures_iter(text).map(|card| json!({ "question": card[1], "answer": card[2] })).collect()
+}
+
+fn quiz(item: &Value) -> Option<Content> {
+    let (question, mut answer) = question_and_answer(item)?;
+    let list =
+        |name| Some(named(item, name)?.as_array()?.iter().filter_map(text_of).collect::<Vec<_>>());
+    let mut choices = match list("wrong_options").or_else(|| list("distractors")) {
+        Some(wrong) => wrong,
+        None => {
+            // All the options together. A number for the answer could count from 0 or from 1.
+            let all = list("options").or_else(|| list("choices"))?;
+            let by_letter = ["A", "B", "C", "D", "E"].iter().position(|letter| *letter == answer);
+            let right = all.iter().position(|option| *option == answer).or(by_letter)?;
+            let all: Vec<_> =
+                all.iter().zip('A'..).map(|(option, letter)| unlettered(option, letter)).collect();
+            answer = all.get(right)?.clone();
+            all
+        }
+    };
+    choices.insert(0, answer.clone());
+    let mut seen = HashSet::new();
+    choices.retain(|choice| seen.insert(choice.trim_end_matches('.').to_lowercase()));
+    choices.truncate(4);
+    // Models put the right answer first.
+    choices.sort_by_cached_key(|choice| sha256(format!("{question}{choice}").as_bytes()));
+    let explanation = field(item, &["explanation"]).unwrap_or_default();
+    (choices.len() >= 3).then_some(Content::Quiz { question, choices, answer, explanation })
+}
+
+fn unlettered(option: &str, letter: char) -> String {
+    let rest = option.strip_prefix(letter).and_then(|rest| rest.strip_prefix(['.', ')']));
+    rest.and_then(|rest| rest.strip_prefix(' ')).unwrap_or(option).into()
+}
+
+/// The sentence is always the book's own: the one that the model meant, or else the first in which
+/// the term stands once, since a second use would give the answer away.
+fn cloze(passage: &str, term: &str, meant: &str) -> Option<Content> {
+    let (term, meant) = (key(term), key(meant));
+    let prose = paragraphs(passage);
+    let gaps = prose.iter().flat_map(|paragraph| sentences(&paragraph.text)).filter_map(
+        |(_, sentence)| {
+            let sentence = unwrapped(sentence);
+            let uses: Vec<_> = Searchable::new(&sentence).find_term(&term).collect();
+            let [gap] = uses.as_slice() else { return None };
+            let has_clue = word_count(&sentence) >= word_count(&term) + CLUE_WORDS;
+            has_clue.then(|| (gap.clone(), sentence))
+        },
+    );
+    let (gap, sentence) = gaps.min_by_key(|(_, sentence)| !key(sentence).contains(&meant))?;
+    let [before, answer, after] =
+        [0..gap.start, gap.clone(), gap.end..sentence.len()].map(|part| sentence[part].into());
+    Some(Content::Cloze { before, answer, after })
+}
+
+/// `null` cannot read the passage, so the longest word of each sentence stands in for its terms.
+fn borrow_terms(list: &mut [Value], passage: &str) {
+    let longest = |sentence| words(sentence).map(|(_, word)| word).max_by_key(|word| word.len());
+    let mut terms: Vec<_> =
+        sentences(passage).filter_map(|(_, sentence)| longest(sentence)).collect();
+    let turn = list.first().map_or(0, |item| item.to_string().len()) % terms.len().max(1);
+    terms.rotate_left(turn);
+    for (slot, term) in list.iter_mut().filter_map(|item| item.get_mut("term")).zip(terms) {
+        *slot = term.into();
+    }
+}
