@@ -49,10 +49,10 @@ impl Draft {
             Expect::Rewrite(source) => source,
             _ => "",
         };
-        if self.loops.check(&self.text, source) {
-            return Some(Finish::Looping);
+        if piece.len() > room {
+            return Some(Finish::Length);
         }
-        (piece.len() > room).then_some(Finish::Length)
+        self.loops.check(&self.text, source).then_some(Finish::Looping)
     }
 
     pub fn write_unchecked(&mut self, task: &Task, piece: &str) {

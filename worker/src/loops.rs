@@ -54,6 +54,9 @@ fn repeating_tail(text: &[u8]) -> Option<(usize, usize)> {
 /// A round starts early when it ends like the text before it, so the cut may be inside a word.
 fn end_of_word(text: &str, cut: usize) -> usize {
     let cut = text.ceil_char_boundary(cut);
+    if text[..cut].ends_with(char::is_whitespace) {
+        return cut;
+    }
     let space = text[cut..].char_indices().take(24).find(|(_, c)| c.is_whitespace());
     cut + space.map_or(0, |(at, _)| at)
 }
@@ -81,7 +84,7 @@ mod tests {
     #[test]
     fn a_loop_is_found_in_any_script_and_at_any_length() {
         assert_eq!(stream(&"塩は山を越えた。".repeat(200), "").unwrap(), "塩は山を越えた。");
-        assert_eq!(stream(&"no ".repeat(900), "").unwrap().trim(), "no no");
+        assert_eq!(stream(&"no ".repeat(900), "").unwrap().trim(), "no");
         let long: String = (0..90).map(|n| format!("Sentence number {n} is here. ")).collect();
         assert!(stream(&long.repeat(4), "").unwrap().len() < long.len() + 24);
     }

@@ -1,0 +1,73 @@
+use xsarena_protocol::Prices;
+
+use super::*;
+use crate::{Problem, check};
+
+#[tokio::test]
+async fn the_sole_model_is_chosen_with_its_window_and_prices() {
+    let pricing = json!({ "prompt": "0.5", "completion": "2" });
+    for model in [
+        json!({ "id": "m", "pricing": pricing, "context_length": 8192 }),
+        json!({ "id": "m", "pricing": pricing, "max_model_len": 8192 }),
+        json!({ "id": "m", "pricing": pricing, "meta": { "n_ctx": 8192 } }),
+    ] {
+        let server = Scripted::start([good()]).await;
+        server.list(json!([model]));
+        let offer = check(&server.config).await.unwrap();
+        assert_eq!((offer.model.as_deref(), offer.window), (Some("m"), Some(8192)));
+        assert_eq!(offer.prices, Some(Prices { input: 5e5, output: 2e6 }));
+        assert_eq!(server.call().await.usage.cost_usd, Some(8.5));
+        assert_eq!(server.bodies()[0]["model"], "m");
+    }
+}
+
+#[tokio::test]
+async fn a_missing_or_unknown_model_lists_those_that_exist() {
+    let mut server = Scripted::start([error(404, json!("model 'qwn' not found"))]).await;
+    server.list(json!([{ "id": "llama:latest" }, { "id": "qwen" }]));
+    let unchosen = check(&server.config).await.unwrap_err();
+    assert_eq!(unchosen.problem, Problem::Model);
+    assert!(unchosen.hint.ends_with("llama:latest, qwen"), "{unchosen:?}");
+
+    server.config.model = Some("llama".into());
+    assert_eq!(check(&server.config).await.unwrap().models, ["llama", "llama:latest", "qwen"]);
+
+    server.config.model = Some("qwn".into());
+    let backend = server.backend();
+    assert!(backend.check().await.unwrap_err().hint.ends_with("qwen, llama:latest"));
+    let failure = run(&backend, &task("a", "Write.")).await.outcome.unwrap_err();
+    assert!(
+        matches!(&failure, Failure::GiveUp { message } if message.ends_with("qwen, llama:latest"))
+    );
+}
+
+#[tokio::test]
+async fn a_server_with_no_list_passes_and_one_that_rejects_the_key_does_not() {
+    let server = Scripted::start([]).await;
+    assert_eq!(check(&server.config).await.unwrap().model, None);
+    server.script.lock().unwrap().models = Some(plain(401, KEY));
+    assert_eq!(check(&server.config).await.unwrap_err().problem, Problem::Key);
+}
+
+#[tokio::test]
+async fn an_unreachable_server_is_named_without_its_password() {
+    // Bound but not listening, so the port is ours and refuses connections.
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+    let address = socket.local_addr().unwrap();
+    let base_url = Some(format!("http://me:secret@{address}/v1"));
+    let config = BackendConfig { base_url, ..BackendConfig::new("test", BackendKind::Openai) };
+    let message = check(&config).await.unwrap_err().message;
+    assert!(message.starts_with(&format!("cannot reach http://{address}: ")), "{message}");
+    let result = run(&OpenAi::new(&config).unwrap(), &task("a", "Write.")).await;
+    assert_eq!(result.outcome, Err(Failure::Unreachable { message }));
+}
+
+#[tokio::test]
+async fn limits_belong_to_an_address_and_key_not_to_a_name() {
+    let config = Scripted::start([]).await.config;
+    let renamed = BackendConfig { name: "other".into(), ..config.clone() };
+    let rekeyed = BackendConfig { api_key: Some(ApiKey::new("other")), ..config.clone() };
+    assert_eq!(config.offer().account, renamed.offer().account);
+    assert_ne!(config.offer().account, rekeyed.offer().account);
+}
