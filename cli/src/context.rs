@@ -1,11 +1,14 @@
 //! What every command knows: its flags, its project and its settings.
 
 use std::{
-    env, fs,
+    env,
+    fmt::Display,
+    fs,
     path::{Path, PathBuf},
 };
 
-use serde_json::{Map, Value};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
 use xsarena_protocol::{Choice, JobOptions, Limits, QuietHours};
 use xsarena_worker::BackendConfig;
 
@@ -24,13 +27,16 @@ pub(crate) struct Context {
     /// The nearest folder, from the current one upwards, that has `.xsarena`; else the current one.
     pub root: PathBuf,
     pub settings: Settings,
+    /// What was wrong with the settings.
+    pub findings: Findings,
     stored_choices: Vec<Choice>,
 }
 
 impl Context {
     /// Prints the warnings about the settings, and fails on the first error in them.
     pub fn new(global: Global) -> Result<Self> {
-        let (context, findings) = Self::load(global)?;
+        let mut context = Self::lenient(global)?;
+        let findings = std::mem::take(&mut context.findings);
         findings.warnings.iter().for_each(terminal::warn);
         match findings.errors.into_iter().next() {
             Some(error) if error.hint.is_some() => Err(error),
@@ -43,16 +49,20 @@ impl Context {
 
     /// Says nothing about broken settings, for the commands that explain or mend them.
     pub fn lenient(global: Global) -> Result<Self> {
-        Ok(Self::load(global)?.0)
-    }
-
-    fn load(global: Global) -> Result<(Self, Findings)> {
         let here = env::current_dir()
             .map_err(|error| Error::usage(format!("cannot read the current folder: {error}")))?;
         let root = here.ancestors().find(|folder| folder.join(DATA_FOLDER).is_dir());
-        let root = root.unwrap_or(&here).to_owned();
+        Ok(Self::at(root.unwrap_or(&here).into(), global))
+    }
+
+    pub fn at(root: PathBuf, global: Global) -> Self {
         let (settings, findings) = Settings::load(&root, &global);
-        Ok((Self { global, root, settings, stored_choices: Vec::new() }, findings))
+        Self { global, root, settings, findings, stored_choices: Vec::new() }
+    }
+
+    /// Prints a command's result: `value` with `--json`, else `text`.
+    pub fn print(&self, value: &impl Serialize, text: impl Display) {
+        if self.global.json { terminal::json(value) } else { terminal::out(text) }
     }
 
     pub fn data_dir(&self) -> PathBuf {
@@ -94,6 +104,11 @@ impl Context {
         Ok(self.selector().route())
     }
 
+    /// Refuses an unknown backend, unless a cluster's workers may know it.
+    pub fn check_backend_names(&self) -> Result<()> {
+        if self.nats().is_some() { Ok(()) } else { self.selector().check_names() }
+    }
+
     pub fn limits(&self) -> Limits {
         let days = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
         let enabled = self.settings.is_on("scheduler.quiet_hours.enabled");
@@ -119,10 +134,11 @@ impl Context {
         }
     }
 
-    /// `config_snapshot` and `git_commit_hash`, for a job's manifest.
+    /// What a job's manifest records of the settings and the project.
     pub fn provenance(&self) -> Map<String, Value> {
         Map::from_iter([
             ("config_snapshot".into(), self.settings.snapshot().into()),
+            ("backend_choices".into(), json!(self.selector().route())),
             ("git_commit_hash".into(), git_commit(&self.root).into()),
         ])
     }

@@ -1,17 +1,20 @@
-//! `xsarena directives`.
+//! The instructions that models are given, and `xsarena directives`.
 
-use clap::Subcommand;
+mod commands;
+mod library;
+pub(crate) mod lock;
+mod packs;
 
-use crate::{
-    context::Context,
-    error::{Exit, Result},
+use xsarena_authoring::SpecError;
+
+pub(crate) use self::{
+    commands::Command,
+    library::{Digests, Kind, Library, digest, relative, without_front_matter},
 };
+use crate::error::Error;
 
-#[derive(Subcommand)]
-pub(crate) enum Command {}
+const INDEX_FILE: &str = "directives/manifest.yml";
 
-impl Command {
-    pub async fn run(self, _context: &Context) -> Result<Exit> {
-        match self {}
-    }
+pub(crate) fn refusal(SpecError { message, hint }: SpecError) -> Error {
+    Error { hint, ..Error::usage(message) }
 }

@@ -98,6 +98,12 @@ impl<'a> Backends<'a> {
         chosen.map(|choice| Choice { address: choice.address.map(normalised), ..choice }).collect()
     }
 
+    /// Refuses a chosen name that this project does not know, with no need for a key.
+    pub fn check_names(&self) -> Result<()> {
+        let mut names = self.selection().into_iter().flat_map(|choice| choice.backend);
+        names.find(|name| self.kind(name).is_none()).map_or(Ok(()), |name| Err(self.unknown(&name)))
+    }
+
     pub fn limits(&self) -> BTreeMap<String, BackendLimits> {
         let mut caps: BTreeMap<String, u32> = self.settings.section("concurrency");
         caps.remove("total");
@@ -297,9 +303,7 @@ impl<'a> Backends<'a> {
         }
         let error = super::unknown_name("backend", name, self.names());
         match self.settings.entry("backend") {
-            Some(entry) if entry.layer < Layer::Flag && self.stored.is_empty() => {
-                entry.place.locate(error)
-            }
+            Some(entry) if self.stored.is_empty() => entry.locate(error),
             _ => error,
         }
     }

@@ -117,6 +117,20 @@ impl Node {
     }
 }
 
+impl Field {
+    /// The warning for a key that is none of the `known` ones.
+    pub fn no_effect<'a>(&self, known: impl IntoIterator<Item = &'a str>) -> String {
+        let nearest = crate::terminal::nearest(&self.name, known);
+        let advice = nearest.map(|nearest| format!("; did you mean `{nearest}`?"));
+        format!(
+            "{}: `{}` is unknown and has no effect{}",
+            self.place,
+            self.name,
+            advice.unwrap_or_default()
+        )
+    }
+}
+
 impl Place {
     pub fn named(source: &str) -> Self {
         Self { source: source.into(), line: None }
@@ -177,7 +191,10 @@ impl<'a> Reader<'a> {
         let shape = match event {
             Event::Scalar { value, style, .. } => self.scalar(&value, style),
             Event::SequenceStart { .. } => Shape::List(self.items(depth)?),
-            Event::MappingStart { .. } => Shape::Map(fields(self.items(depth)?)?),
+            Event::MappingStart { .. } => {
+                let items = self.items(depth)?;
+                bare_include(&items).map_or_else(|| fields(items).map(Shape::Map), Ok)?
+            }
             Event::Alias { anchor_id, .. } if self.anchors.contains_key(&anchor_id) => {
                 self.count_copy(self.anchors[&anchor_id].weight(), &place)?;
                 self.anchors[&anchor_id].shape.clone()
@@ -219,6 +236,16 @@ impl<'a> Reader<'a> {
         }
         Ok(())
     }
+}
+
+/// To YAML, an unquoted `{{file: path}}` is a map whose only key is a map. It is meant as text.
+fn bare_include(items: &[Node]) -> Option<Shape> {
+    let [key, Node { shape: Shape::Empty, .. }] = items else { return None };
+    let [Field { name, node: Node { shape: Shape::Text(path), .. }, .. }] = key.fields("").ok()?
+    else {
+        return None;
+    };
+    Some(Shape::Text(format!("{{{{{name}: {path}}}}}")))
 }
 
 /// Pairs keys with their values, and lets `<<` bring in the keys of another map.

@@ -46,19 +46,19 @@ pub(crate) static KEYS: &[Key] = &[
     key("role", Text, "A role for the model to write in"),
     key("active_profile", Text, "A profile: overlays and a note under one name"),
     key("overlays_active", Names, "Overlays that shape the style"),
-    key("reading_overlay_on", Switch, "Add further reading").or("off"),
+    key("reading_overlay_on", Switch, "End each chapter with further reading").or("off"),
     key("coverage_hammer_on", Switch, "Tell the model not to wrap up early").or("on"),
-    key("output_min_chars", Whole(1, 200_000), "The least characters in a section, instead of `length`'s"),
+    key("output_min_chars", Whole(0, 120_000), "The least characters in a section, instead of `length`'s"),
     key("output_push_max_passes", Whole(0, 20), "The most calls that extend a short section, instead of `length`'s"),
-    key("continuation_mode", OneOf(&["anchor", "normal", "semantic-anchor"]), "`anchor` shows the model how the previous section ended; `normal` does not").or("anchor"),
-    key("anchor_length", Whole(0, 20_000), "How many characters of that ending are shown").or("300"),
-    key("repetition_warn", Switch, "Ask again for a section that repeats an earlier one").or("on"),
-    key("repetition_threshold", SHARE, "The share of repeated phrases that counts as repeating").or("0.35"),
-    key("repetition_ngram", Whole(1, 50), "The words in such a phrase").or("4"),
+    key("continuation_mode", OneOf(&["anchor", "normal", "semantic_anchor"]), "What a prompt shows of the section before: its end, only its title, or its end and its main points").or("anchor"),
+    key("anchor_length", Whole(0, 20_000), "How many characters of that end are shown").or("300"),
+    key("repetition_warn", Switch, "Flag a section that still repeats earlier text when its tries run out").or("on"),
+    key("repetition_threshold", SHARE, "Ask again when more than this share of a section's phrases repeat earlier text").or("0.35"),
+    key("repetition_ngram", Whole(1, 32), "The words in such a phrase").or("4"),
     key("lossless_enforce", Switch, "Make one tightening call when a section misses the next three").or("off"),
     key("target_density", SHARE, "The least share of words that carry meaning").or("0.55"),
-    key("max_adverbs_per_k", Number(0.0, 1000.0), "The most adverbs in a thousand words").or("15"),
-    key("max_sentence_len", Number(1.0, 1000.0), "The most words in the average sentence").or("22"),
+    key("max_adverbs_per_k", Whole(0, 1000), "The most adverbs in a thousand words").or("15"),
+    key("max_sentence_len", Whole(1, 1000), "The most words in the average sentence").or("22"),
 
     key("backends.*.kind", OneOf(&["null", "openai", "openrouter", "bridge"]), "What sort of server it is; `openai` if it has a `base_url`"),
     key("backends.*.base_url", Url, "Its address"),
@@ -161,6 +161,17 @@ pub(crate) fn split(dotted: &str) -> Path {
     known.unwrap_or_else(|| parts.iter().map(|&part| part.into()).collect())
 }
 
+/// The path of the key `name` in `section`. At the top, a name may be a dotted path.
+pub(crate) fn child(section: &[String], name: &str) -> Path {
+    if section.is_empty() { split(name) } else { [section, &[name.into()]].concat() }
+}
+
+/// What the setting `name` takes, and its help.
+pub(crate) fn kind_of(name: &str) -> (Kind, &'static str) {
+    let key = KEYS.iter().find(|key| key.name == name).expect("callers name known keys");
+    (key.kind, key.help)
+}
+
 pub(crate) fn is_bookkeeping(name: &str) -> bool {
     BOOKKEEPING.iter().any(|known| fold(known) == fold(name))
 }
@@ -188,6 +199,10 @@ const fn key(name: &'static str, kind: Kind, help: &'static str) -> Key {
 }
 
 impl Key {
+    pub fn is_provider_key(&self) -> bool {
+        matches!(self.name, "api_key" | "backends.*.api_key")
+    }
+
     const fn or(self, default: &'static str) -> Self {
         Self { default: Some(default), ..self }
     }

@@ -1,8 +1,9 @@
 //! The kinds of value that a key takes, and how people spell them.
 
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::document::{Node, Shape, fold};
+use super::document::{Field, Node, Shape, fold};
 use crate::{
     error::{Error, Result},
     terminal,
@@ -45,6 +46,12 @@ impl Kind {
             _ => None,
         };
         value.map(Some).ok_or_else(|| self.refusal(name, node))
+    }
+
+    /// The value of a field, or the type's default where it is left blank.
+    pub fn get<T: DeserializeOwned + Default>(self, field: &Field) -> Result<T> {
+        let typed = |value| serde_json::from_value(value).expect("the type suits the kind");
+        Ok(self.read(&field.name, &field.node)?.map(typed).unwrap_or_default())
     }
 
     pub fn expected(self) -> String {

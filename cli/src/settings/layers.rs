@@ -6,6 +6,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
 use super::{
+    Findings,
     document::{self, Field, Node, Place, Shape, fold},
     keys::{self, KEYS, Key},
     kind::Kind,
@@ -19,6 +20,7 @@ use crate::{
 pub(crate) const CONFIG_FILE: &str = ".xsarena/config.yml";
 pub(crate) const PROJECT_FILE: &str = ".xsarena/project.yml";
 pub(crate) const SESSION_FILE: &str = ".xsarena/session_state.json";
+pub(super) const SESSION_VERSION: u32 = 1;
 
 /// Weakest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -47,15 +49,6 @@ pub(crate) struct Settings {
     entries: Vec<Entry>,
 }
 
-/// What was wrong with the sources. Everything that was right still counts.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Findings {
-    pub errors: Vec<Error>,
-    pub warnings: Vec<String>,
-    /// The keys that have no meaning here, each with the file and line that gives it.
-    pub unknown: Vec<(keys::Path, Place)>,
-}
-
 impl Settings {
     pub fn load(root: &Path, global: &Global) -> (Self, Findings) {
         let variable = |name: &str| std::env::var(name).ok();
@@ -66,7 +59,7 @@ impl Settings {
             (SESSION_FILE, Layer::Session),
         ];
         for (name, layer) in sources {
-            match read(root, name) {
+            match read_optional(root, name) {
                 Ok(Some(text)) => settings.add_file(layer, name, &text, &mut findings),
                 Ok(None) => {}
                 Err(error) => findings.errors.push(error),
@@ -127,6 +120,11 @@ impl Settings {
         self.entry(name).map(Entry::get)
     }
 
+    /// The value of a key that has a default.
+    pub fn value<T: DeserializeOwned>(&self, name: &str) -> T {
+        self.get(name).expect("the key has a default")
+    }
+
     pub fn is_on(&self, name: &str) -> bool {
         self.get(name) == Some(true)
     }
@@ -146,6 +144,13 @@ impl Settings {
     pub fn entry_unless(&self, name: &str, coarser: &str) -> Option<&Entry> {
         self.entry(name)
             .filter(|entry| self.entry(coarser).is_none_or(|it| it.layer <= entry.layer))
+    }
+
+    /// Without the layers above `layer`.
+    pub fn up_to(&self, layer: Layer) -> Self {
+        Self {
+            entries: self.entries.iter().filter(|entry| entry.layer <= layer).cloned().collect(),
+        }
     }
 
     /// Every key of a section such as `bridge`, read into a type whose fields have their names.
@@ -203,20 +208,22 @@ impl Settings {
         is_state: bool,
         findings: &mut Findings,
     ) -> Result<()> {
-        let path: keys::Path = match section {
-            [] => keys::split(name),
-            _ => section.iter().chain([name]).cloned().collect(),
-        };
+        let path = keys::child(section, name);
         let is_map = matches!(node.shape, Shape::Map(_));
         if section.is_empty() && fold(name) == "settings" {
             // In the session state it is the original's stale copy of the config's section.
             if layer == Layer::Config {
                 self.add_section(layer, &[], node, true, findings)?;
             }
+        } else if layer == Layer::Session && path == ["version"] {
+            let known = Kind::Whole(1, SESSION_VERSION.into()).read(name, node);
+            known.map_err(|_| {
+                place.error("a later release wrote this file").hint("upgrade XSArena")
+            })?;
         } else if is_map && keys::is_section(&path) {
             self.add_section(layer, &path, node, false, findings)?;
         } else if let Some((key, path)) = keys::find(&path) {
-            if key.name.ends_with("api_key") && path[0] != "bridge" && !node.is_unset() {
+            if key.is_provider_key() && !node.is_unset() {
                 findings.warnings.push(format!(
                     "{place}: a key in a file is easily shared by mistake; keep it in a variable"
                 ));
@@ -266,6 +273,12 @@ impl Entry {
         T::deserialize(&self.value).expect("the type suits the key's kind")
     }
 
+    /// Says in `error` which file or variable gave this value. A flag is plain to see.
+    pub fn locate(&self, error: Error) -> Error {
+        let was_typed = self.place.line.is_none() && self.layer != Layer::Variable;
+        if was_typed { error } else { self.place.locate(error) }
+    }
+
     pub fn name(&self) -> String {
         self.path.join(".")
     }
@@ -283,7 +296,7 @@ impl Entry {
 }
 
 /// The text of a settings file, or `None` where the project has none.
-pub(super) fn read(root: &Path, name: &str) -> Result<Option<String>> {
+pub(crate) fn read_optional(root: &Path, name: &str) -> Result<Option<String>> {
     let path = root.join(name);
     match fs::metadata(&path).map_err(|error| error.kind()) {
         Err(io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),

@@ -1,41 +1,33 @@
 //! Layered settings, and the commands that show and change them.
+//!
+//! `document` parses a file, `keys` and `kind` say what it may hold, and `layers` merges the
+//! sources. `backends` and `sections` give the result its types. `file` and `edit` change a file.
 
 mod backends;
+mod commands;
 pub(crate) mod document;
+pub(crate) mod edit;
+mod file;
+mod findings;
 mod keys;
 mod kind;
 mod layers;
 pub(crate) mod sections;
+mod styles;
 
-use clap::Subcommand;
-
+#[cfg(test)]
+pub(crate) use self::layers::tests as testing;
 pub(crate) use self::{
     backends::Backends,
-    layers::{CONFIG_FILE, Entry, Findings, Layer, Settings},
+    commands::{OpsCommand, check},
+    file::SettingsFile,
+    findings::Findings,
+    keys::kind_of,
+    kind::Kind,
+    layers::{CONFIG_FILE, Entry, Layer, PROJECT_FILE, SESSION_FILE, Settings, read_optional},
+    styles::AuthorCommand,
 };
-use crate::{
-    context::Context,
-    error::{Error, Exit, Result},
-    terminal,
-};
-
-#[derive(Subcommand)]
-pub(crate) enum AuthorCommand {}
-
-impl AuthorCommand {
-    pub async fn run(self, _context: &Context) -> Result<Exit> {
-        match self {}
-    }
-}
-
-#[derive(Subcommand)]
-pub(crate) enum OpsCommand {}
-
-impl OpsCommand {
-    pub async fn run(self, _context: &Context) -> Result<Exit> {
-        match self {}
-    }
-}
+use crate::{error::Error, terminal};
 
 /// The error for a `name` that is no `what`, with the nearest one and the full list.
 pub(crate) fn unknown_name<'a>(
@@ -48,7 +40,7 @@ pub(crate) fn unknown_name<'a>(
     let choices = known.join(", ");
     match terminal::nearest(name, known) {
         Some(nearest) => error.hint(format!("did you mean `{nearest}`? The choices are {choices}")),
-        None if choices.is_empty() => error,
+        None if choices.is_empty() => error.hint(format!("this project has no {what} yet")),
         None => error.hint(format!("the choices are {choices}")),
     }
 }
