@@ -56,7 +56,8 @@ impl Context {
     }
 
     pub fn at(root: PathBuf, global: Global) -> Self {
-        let (settings, findings) = Settings::load(&root, &global);
+        let (settings, mut findings) = Settings::load(&root, &global);
+        findings.warnings.extend(Backends::new(&settings, &[]).dropped_model());
         Self { global, root, settings, findings, stored_choices: Vec::new() }
     }
 

@@ -122,7 +122,12 @@ impl<'a> Library<'a> {
     }
 
     /// The content of the directive `name`, which is recorded as used.
+    ///
+    /// `none` is empty, so that a flag or a recipe can cancel what a weaker layer chose.
     pub fn take(&mut self, kind: Kind, name: &str) -> Result<Content> {
+        if name.eq_ignore_ascii_case("none") {
+            return Ok(Content::default());
+        }
         let directive = self.find(kind, name)?;
         let source = directive.source();
         self.digests.insert(source.clone(), digest(self.root, &source)?);

@@ -156,9 +156,11 @@ impl Order {
         for path in &self.extra_files {
             extra.push(library.take_file(path)?);
         }
-        extra.retain(|text| !text.trim().is_empty());
+        extra.retain(|text| !text.is_empty());
+        overlays.retain(|text| !text.is_empty());
+        let role = role.map(|role| role.text).filter(|text| !text.is_empty());
         let base = base.unwrap_or_default().text;
-        Ok(SystemText { role: role.map(|role| role.text), base, overlays, extra })
+        Ok(SystemText { role, base, overlays, extra })
     }
 }
 

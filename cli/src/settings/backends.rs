@@ -104,6 +104,15 @@ impl<'a> Backends<'a> {
         names.find(|name| self.kind(name).is_none()).map_or(Ok(()), |name| Err(self.unknown(&name)))
     }
 
+    /// A warning for a model that names no backend, and that a stronger layer's backend drops.
+    pub fn dropped_model(&self) -> Option<String> {
+        let (model, backend) = (self.settings.entry("model")?, self.settings.entry("backend")?);
+        self.meant_for(model, &Choice::default()).is_none().then(|| {
+            let (model, backend) = (&model.place, &backend.place);
+            format!("{model}: the model is not used, since {backend} chooses the backend; name the model there too")
+        })
+    }
+
     pub fn limits(&self) -> BTreeMap<String, BackendLimits> {
         let mut caps: BTreeMap<String, u32> = self.settings.section("concurrency");
         caps.remove("total");

@@ -207,3 +207,27 @@ impl Key {
         Self { default: Some(default), ..self }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_lists_every_key_with_its_default() {
+        let manual = include_str!("../../../docs/configuration.md");
+        for Key { name, default, .. } in KEYS {
+            let row = format!("| `{}` |", name.replace('*', "NAME"));
+            let row = manual.lines().find(|line| line.starts_with(&row)).expect(name);
+            assert!(default.is_none_or(|default| row.contains(&format!("`{default}`"))), "{row}");
+        }
+    }
+
+    #[test]
+    fn a_users_own_name_may_have_dots_in_it() {
+        assert_eq!(
+            split("backends.gpt-4.1.prices.input"),
+            ["backends", "gpt-4.1", "prices", "input"]
+        );
+        assert_eq!(split("bridge.rate_limit.burst"), ["bridge", "rate_limit", "burst"]);
+    }
+}
