@@ -1,26 +1,15 @@
 //! The bridge node and its commands.
+//!
+//! - `service` runs a node, by itself or inside a run, on the `options` that the project gives.
+//! - `commands` reach a running node through `client`.
 
-use clap::Subcommand;
+mod client;
+mod commands;
+mod options;
+mod service;
 
-use crate::{
-    context::Context,
-    error::{Exit, Result},
+#[allow(unused_imports)]
+pub(crate) use self::{
+    commands::{Ids, OpsCommand},
+    service::{Host, Program, Serve, host},
 };
-
-#[derive(Subcommand)]
-pub(crate) enum OpsCommand {}
-
-impl OpsCommand {
-    pub async fn run(self, _context: &Context) -> Result<Exit> {
-        match self {}
-    }
-}
-
-#[derive(clap::Parser)]
-pub(crate) struct Program {}
-
-impl Program {
-    pub async fn run(self) -> Result<Exit> {
-        Ok(Exit::Usage)
-    }
-}
