@@ -38,12 +38,15 @@ pub(crate) enum Command {
         #[arg(long)]
         check: bool,
     },
+    #[command(about = "Capture or set the ids of the chat that the bridge uses")]
+    BridgeIds(crate::bridge::Ids),
 }
 
 impl Command {
     pub async fn run(self, context: &Context) -> Result<Exit> {
         match self {
             Self::Init { folder } => init::init(context, &folder)?,
+            Self::BridgeIds(ids) => return ids.run(context).await,
             Self::Status => status::status(context)?,
             Self::ConfigMigrate { dry_run } => return migrate(context, dry_run),
             Self::LockDirectives { check: false } => lock_directives(context)?,

@@ -49,7 +49,12 @@ pub(crate) struct Place {
 
 /// Parses `text`, which errors attribute to the file `name`.
 pub(crate) fn parse(text: &str, name: &str) -> Result<Node> {
-    let text = untab(text);
+    let text = respace(text);
+    if text.trim_start().starts_with("```") {
+        return Err(Place::named(name)
+            .error("the file starts with a Markdown code fence")
+            .hint("remove the ``` lines"));
+    }
     let mut reader = Reader {
         events: Parser::new_from_str(&text),
         file: Place::named(name),
@@ -173,9 +178,12 @@ impl<'a> Reader<'a> {
                 Some(Ok((Event::Comment { .. } | Event::Anchor { .. }, _))) => {}
                 Some(Ok(event)) => return Ok(event),
                 Some(Err(error)) => {
-                    return Err(self.file.at(error.marker().line()).error(error.info()).hint(
-                        "check the indentation, and put quotes around text that has a colon in it",
-                    ));
+                    let hint = if self.is_json() {
+                        "check the commas and quotes; JSON has no comments"
+                    } else {
+                        "check the indentation, and put quotes around text that has `: ` or `${` in it"
+                    };
+                    return Err(self.file.at(error.marker().line()).error(error.info()).hint(hint));
                 }
                 None => return Err(self.file.error("the file ends too early")),
             }
@@ -212,10 +220,14 @@ impl<'a> Reader<'a> {
     fn scalar(&self, text: &str, style: ScalarStyle) -> Shape {
         match (style.is_plain(), text) {
             (true, "" | "~") => Shape::Empty,
-            (true, "null") if self.file.source.ends_with(".json") => Shape::Empty,
+            (true, "null") if self.is_json() => Shape::Empty,
             (true, "null" | "Null" | "NULL") => Shape::Null,
             _ => Shape::Text(text.into()),
         }
+    }
+
+    fn is_json(&self) -> bool {
+        self.file.source.ends_with(".json")
     }
 
     /// The nodes up to the end of the current list or map.
@@ -274,13 +286,19 @@ fn fields(items: Vec<Node>) -> Result<Vec<Field>> {
     Ok(own)
 }
 
-/// YAML forbids tabs as indentation, but editors insert them.
-pub(super) fn untab(text: &str) -> String {
+/// YAML takes only spaces to indent a line or follow a key, but editors insert tabs, and text
+/// copied from a web page has no-break spaces.
+pub(super) fn respace(text: &str) -> String {
     let mut spaced = String::with_capacity(text.len());
     for line in text.split_inclusive('\n') {
-        let rest = line.trim_start_matches('\t');
-        spaced.extend(std::iter::repeat_n("    ", line.len() - rest.len()));
-        spaced.push_str(rest);
+        let after_tabs = line.trim_start_matches('\t');
+        let content = after_tabs.trim_start_matches([' ', '\u{a0}']);
+        let spaces = after_tabs[..after_tabs.len() - content.len()].chars().count();
+        spaced.extend(std::iter::repeat_n(' ', 4 * (line.len() - after_tabs.len()) + spaces));
+        match content.split_once(":\u{a0}").filter(|(key, _)| !key.contains([' ', '\u{a0}'])) {
+            Some((key, value)) => spaced.extend([key, ": ", value]),
+            None => spaced.push_str(content),
+        }
     }
     spaced
 }
@@ -294,11 +312,10 @@ mod tests {
     }
 
     #[test]
-    fn tabs_indent_like_spaces() {
-        assert_eq!(
-            parse("a:\n\tb: 1\n", "a.yml").unwrap(),
-            parse("a:\n  b: 1\n", "a.yml").unwrap()
-        );
+    fn tabs_and_no_break_spaces_read_as_spaces() {
+        for text in ["a:\n\tb: 1\n", "a:\n\u{a0}\u{a0}b:\u{a0}1\n"] {
+            assert_eq!(parse(text, "a.yml").unwrap(), parse("a:\n  b: 1\n", "a.yml").unwrap());
+        }
     }
 
     #[test]

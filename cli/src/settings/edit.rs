@@ -48,7 +48,7 @@ pub(crate) fn apply(tree: &mut Value, path: &[String], value: Option<&Value>) {
 fn edit(text: &str, name: &str, path: &[String], change: Change) -> Result<String> {
     let root = document::parse(text, name)?;
     root.fields("the file")?;
-    let mut lines: Vec<String> = document::untab(text).lines().map(String::from).collect();
+    let mut lines: Vec<String> = document::respace(text).lines().map(String::from).collect();
     let mut expected = plain(&root);
     apply(&mut expected, path, change.value());
 
