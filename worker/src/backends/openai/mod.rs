@@ -19,7 +19,7 @@ use std::{
 pub(crate) use endpoint::Endpoint;
 use futures_util::{FutureExt, future::BoxFuture};
 use reqwest::{Method, Response, StatusCode};
-use xsarena_protocol::{Failure, Offer, Task, bridge::retry_after};
+use xsarena_protocol::{BackendKind, Failure, Offer, Task, bridge::retry_after};
 
 use self::{
     catalog::Catalog,
@@ -93,7 +93,14 @@ impl OpenAi {
     }
 
     pub async fn check(&self) -> Result<Offer, CheckError> {
-        let catalog = self.read_catalog().await?;
+        let key = async {
+            // OpenRouter lists its models for anyone, so that says nothing about the key.
+            match self.config.kind {
+                BackendKind::Openrouter => self.get("key").await.map(drop),
+                _ => Ok(()),
+            }
+        };
+        let (catalog, ()) = tokio::try_join!(self.read_catalog(), key)?;
         let offer = self.offer();
         let address = &self.server.address;
         let message = match offer.model.as_deref() {
@@ -106,19 +113,24 @@ impl OpenAi {
         Err(CheckError::new(Problem::Model, message, hint))
     }
 
-    async fn read_catalog(&self) -> Result<Arc<Catalog>, CheckError> {
-        let request = self.server.request(Method::GET, "models").timeout(CATALOG_TIMEOUT);
+    async fn get(&self, route: &str) -> Result<Response, CheckError> {
+        let request = self.server.request(Method::GET, route).timeout(CATALOG_TIMEOUT);
         let response = request.send().await.map_err(|error| {
             let hint = "start the server, or correct --base-url";
             CheckError::new(Problem::Unreachable, self.server.unreachable(error), hint)
         })?;
+        if response.status() == StatusCode::UNAUTHORIZED {
+            let said = if self.config.api_key.is_some() { "rejected the" } else { "needs a" };
+            let message = format!("{} {said} key", self.server.address);
+            let hint = "put a valid key in the backend's key variable";
+            return Err(CheckError::new(Problem::Key, message, hint));
+        }
+        Ok(response)
+    }
+
+    async fn read_catalog(&self) -> Result<Arc<Catalog>, CheckError> {
+        let response = self.get("models").await?;
         let catalog = Arc::new(match response.status() {
-            StatusCode::UNAUTHORIZED => {
-                let said = if self.config.api_key.is_some() { "rejected the" } else { "needs a" };
-                let message = format!("{} {said} key", self.server.address);
-                let hint = "put a valid key in the backend's key variable";
-                return Err(CheckError::new(Problem::Key, message, hint));
-            }
             StatusCode::OK => Catalog::parse(&server::body(response, MAX_CATALOG_BYTES).await),
             // Still loading, or briefly down: what was known before stays true.
             status if status.is_server_error() => return Ok(Arc::default()),

@@ -70,7 +70,8 @@ impl Scripted {
         };
         let routes = Router::new()
             .route("/v1/chat/completions", post(chat))
-            .route("/v1/models", get(models));
+            .route("/v1/models", get(models))
+            .route("/v1/key", get(async || plain(401, "").response()));
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let config = BackendConfig {
             base_url: Some(listener.local_addr().unwrap().to_string()),

@@ -71,3 +71,11 @@ async fn limits_belong_to_an_address_and_key_not_to_a_name() {
     assert_eq!(config.offer().account, renamed.offer().account);
     assert_ne!(config.offer().account, rekeyed.offer().account);
 }
+
+#[tokio::test]
+async fn openrouters_key_is_checked_although_its_list_is_public() {
+    let mut server = Scripted::start([]).await;
+    server.list(json!([{ "id": "m" }]));
+    server.config.kind = BackendKind::Openrouter;
+    assert_eq!(check(&server.config).await.unwrap_err().problem, Problem::Key);
+}
