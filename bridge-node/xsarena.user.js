@@ -31,12 +31,19 @@
   const recall = (name) => JSON.parse(sessionStorage.getItem(`xsarena.${name}`));
   const remember = (name, value) => sessionStorage.setItem(`xsarena.${name}`, JSON.stringify(value));
 
-  // Options come from the address, as in #bridge=5103&slots=2, and stay when the page drops them.
-  const fragment = new URLSearchParams(location.hash.slice(1));
-  function option(name) {
-    if (fragment.has(name)) remember(name, fragment.get(name));
-    return recall(name) || "";
+  // Options come in the address, as in #bridge=5103&slots=2. They are kept, and taken out of it,
+  // since many chat pages would read them as a route of their own.
+  function takeOptions(url) {
+    const fragment = new URLSearchParams(new URL(url).hash.slice(1));
+    const given = ["bridge", "adapter", "slots", "models"].filter((name) => fragment.has(name));
+    given.forEach((name) => remember(name, fragment.get(name)));
+    if (given.length > 0) history.replaceState(history.state, "", location.pathname + location.search);
+    return given.length > 0;
   }
+
+  const option = (name) => recall(name) || "";
+  takeOptions(location.href);
+  addEventListener("hashchange", (event) => takeOptions(event.newURL) && location.reload());
 
   // A link can choose a port on this machine, but never another host.
   const port = option("bridge");
@@ -51,7 +58,6 @@
   let socket = null;
   let page = "unattended";
   let retryMs = 250;
-  let retryTimer = 0;
   let status = { state: "offline" };
 
   // Site adapters: from the node's payload to the arguments of fetch.
@@ -106,7 +112,7 @@
         reply({ error, status: response.status, retry_after: response.headers.get("Retry-After") });
       }
     } catch (error) {
-      if (!abort.signal.aborted && !leaving) reply({ error: String(error) });
+      if (!abort.signal.aborted) reply({ error: String(error) });
     } finally {
       running.delete(id);
       render();
@@ -122,11 +128,6 @@
       }
     }
   }
-
-  // Leaving the page breaks its requests, which is no fault of the site's.
-  let leaving = false;
-  addEventListener("pagehide", () => (leaving = true));
-  addEventListener("pageshow", () => (leaving = false));
 
   // The ids of a chat are in the address that the page requests when the person presses Retry.
   function watchForRetry() {
@@ -159,7 +160,6 @@
   };
 
   function connect() {
-    clearTimeout(retryTimer);
     socket = new WebSocket(`${address}/ws?hello`);
     socket.onopen = () => {
       const token = localStorage.getItem(tokenKey);
@@ -176,10 +176,16 @@
       running.forEach((abort) => abort.abort());
       status = { state: code === UNPAIRED ? "unpaired" : "offline", detail: code === REFUSED && reason };
       render();
-      if (code !== UNPAIRED) retryTimer = setTimeout(connect, retryMs);
+      if (code !== UNPAIRED) setTimeout(connect, retryMs);
       retryMs = Math.min(2 * retryMs, 4000);
     };
   }
+
+  // A page that is frozen, or kept for the Back button, still answers pings but would never reply.
+  // Its timer to reconnect fires when it wakes.
+  const hangUp = () => socket && socket.close();
+  addEventListener("pagehide", hangUp);
+  document.addEventListener("freeze", hangUp);
 
   function send(frame) {
     if (socket && socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(frame));
