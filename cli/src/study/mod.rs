@@ -17,6 +17,7 @@ use xsarena_protocol::BlobId;
 use self::render::Format;
 use crate::{
     context::Context,
+    directives::Library,
     error::{Error, Exit, Result},
     files,
     jobs::{self, JobFlags, Work},
@@ -149,17 +150,19 @@ pub(crate) async fn contradictions(
     Ok(Some(found))
 }
 
-fn work(_context: &Context, path: &Path, text: &str, task: StudyTask) -> Result<Work> {
+fn work(context: &Context, path: &Path, text: &str, task: StudyTask) -> Result<Work> {
     if text.trim().is_empty() {
         return Err(Error::usage(format!("{} is empty", path.display()))
             .hint("give a book or notes in Markdown"));
     }
-    let templates = Default::default();
+    let mut library = Library::new(&context.root);
+    let templates = library.templates()?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let book = BlobId::of(text.as_bytes());
     Ok(Work {
         blobs: [(book.clone(), text.to_owned().into())].into(),
         spec: RunSpec::Study(StudySpec { task, book, name, templates }).to_bytes(),
+        provenance: [("directive_digests".into(), json!(library.digests))].into_iter().collect(),
         ..Work::default()
     })
 }

@@ -61,8 +61,11 @@ pub(super) fn read(path: &Path, root: &Path) -> Result<Vec<Step>> {
 
 fn parse(text: &str, root: &Path) -> Result<Vec<Step>> {
     let shape = "a pipeline is `steps:`, then a list of steps that each have `uses` or `run`";
-    let file: Option<File> =
-        serde_saphyr::from_str(text).map_err(|error| Error::usage(error).hint(shape))?;
+    let file: Option<File> = serde_saphyr::from_str(text).map_err(|error| {
+        let message = error.to_string();
+        let cause = message.lines().next().unwrap_or_default().trim_start_matches("error: ");
+        Error::usage(cause).hint(shape)
+    })?;
     let written = file.map(|file| file.steps).unwrap_or_default();
     if !(1..=MAX_STEPS).contains(&written.len()) {
         let message = format!("it has {} steps, and needs 1 to {MAX_STEPS}", written.len());

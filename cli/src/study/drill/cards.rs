@@ -37,7 +37,7 @@ fn parse(text: &str) -> Result<Vec<Card>, String> {
     } else if text.contains('\t') {
         table(text)?
     } else {
-        Vec::new()
+        return Err(" holds no cards: no line has a tab or starts with Q:".into());
     };
     if cards.is_empty() { Err(" holds no cards".into()) } else { Ok(cards) }
 }
@@ -82,34 +82,50 @@ fn labelled(text: &str) -> Result<Vec<Card>, String> {
 }
 
 fn table(text: &str) -> Result<Vec<Card>, String> {
-    let field = pattern(r#"\A(?:"((?:[^"]|"")*)"|([^\t\n]*))(\t|\n|\z)"#);
     let gap = pattern(r"\{\{c\d+::(.*?)(?:::.*?)?\}\}");
     let html = text.lines().any(|line| line.trim_end() == "#html:true");
     let shown = |text: &str| if html { from_html(text) } else { text.into() };
-    let (mut cards, mut rest, mut next_line) = (Vec::new(), text, 1);
+    let rows = rows(text);
+    let header = rows.iter().enumerate().find_map(|(row, (_, fields))| {
+        let column = |names: [&str; 3]| {
+            fields.iter().position(|field| names.contains(&field.to_lowercase().as_str()))
+        };
+        let front = column(["front", "question", "term"])?;
+        Some((row + 1, front, column(["back", "answer", "definition"])?))
+    });
+    let margin = |(_, fields): &(_, Vec<String>)| fields.iter().position(|field| !field.is_empty());
+    let first = rows.iter().filter_map(margin).min().unwrap_or(0);
+    let (start, front, back) = header.unwrap_or((0, first, first + 1));
+    let read = |(line, fields): &(usize, Vec<String>)| {
+        let [front, back] = [front, back].map(|at| fields.get(at).map_or("", String::as_str));
+        let hidden: Vec<_> = gap.captures_iter(front).map(|found| found[1].to_string()).collect();
+        let back = if hidden.is_empty() { back } else { &hidden.join(", ") };
+        card(*line, &shown(&gap.replace_all(front, GAP)), &shown(back))
+    };
+    rows[start..].iter().map(read).collect()
+}
+
+/// The rows that are neither empty nor Anki's settings, each with its line.
+fn rows(mut rest: &str) -> Vec<(usize, Vec<String>)> {
+    let field = pattern(r#"\A(?:"((?:[^"]|"")*)"|([^\t\n]*))(\t|\n|\z)"#);
+    let (mut rows, mut next_line) = (Vec::new(), 1);
     while !rest.is_empty() {
-        let (line, is_comment, mut fields) = (next_line, rest.starts_with('#'), Vec::new());
+        let (line, mut fields) = (next_line, Vec::<String>::new());
         while let Some(found) = field.captures(rest) {
             let quoted = found.get(1).map(|quoted| quoted.as_str().replace("\"\"", "\""));
-            fields.push(quoted.unwrap_or_else(|| found[2].into()));
+            fields.push(quoted.as_deref().unwrap_or_else(|| &found[2]).trim().into());
             next_line += found[0].matches('\n').count();
             rest = &rest[found[0].len()..];
             if &found[3] != "\t" {
                 break;
             }
         }
-        let (front, back) = (fields[0].trim(), fields.get(1).map_or("", |back| back.trim()));
-        let is_header = cards.is_empty()
-            && ["front", "question", "term"].contains(&front.to_lowercase().as_str())
-            && ["back", "answer", "definition"].contains(&back.to_lowercase().as_str());
-        if is_comment || is_header || fields.iter().all(|field| field.trim().is_empty()) {
-            continue;
+        let is_comment = fields[0].starts_with('#') && fields[1..].iter().all(String::is_empty);
+        if !is_comment && !fields.iter().all(String::is_empty) {
+            rows.push((line, fields));
         }
-        let hidden: Vec<_> = gap.captures_iter(front).map(|found| found[1].to_string()).collect();
-        let back = if hidden.is_empty() { back } else { &hidden.join(", ") };
-        cards.push(card(line, &shown(&gap.replace_all(front, GAP)), &shown(back))?);
     }
-    Ok(cards)
+    rows
 }
 
 fn card(line: usize, front: &str, back: &str) -> Result<Card, String> {
@@ -175,6 +191,7 @@ mod tests {
             parse("My deck\n\n1. q: Say \"salt\"\nAnswer: sel\nSalz\n\n## Next\nNotes"),
             card()
         );
+        assert_eq!(parse("French\n\tAnswer\tQuestion\n\t\"sel\nSalz\"\tSay \"salt\""), card());
         assert_eq!(parse("a\tb\nc\n"), Err(":2: a question has no answer".into()));
         assert_eq!(parse("Q: a\nQ: b\nA: c"), Err(":1: a question has no answer".into()));
     }
