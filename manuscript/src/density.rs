@@ -4,7 +4,6 @@ use foldhash::HashSet;
 use serde::Serialize;
 
 use crate::{
-    Paragraph,
     language::{language_of, primary},
     paragraphs, sentences, words,
 };
@@ -23,7 +22,8 @@ pub struct Density {
 impl Density {
     pub fn of(markdown: &str) -> Self {
         let prose = paragraphs(markdown);
-        Lexicon::new(language_of(&prose).unwrap_or_default()).density(&prose)
+        Lexicon::new(language_of(&prose).unwrap_or_default())
+            .density(prose.iter().map(|paragraph| paragraph.text.as_str()))
     }
 }
 
@@ -82,12 +82,12 @@ impl Lexicon {
         self.function_words.contains(word)
     }
 
-    pub fn density(&self, prose: &[Paragraph]) -> Density {
+    pub fn density<'t>(&self, prose: impl IntoIterator<Item = &'t str>) -> Density {
         let (mut total, mut content, mut adverbs, mut count) = (0, 0, 0, 0);
         let mut buffer = String::new();
         for paragraph in prose {
-            count += sentences(&paragraph.text).count();
-            for (_, word) in words(&paragraph.text) {
+            count += sentences(paragraph).count();
+            for (_, word) in words(paragraph) {
                 let word = folded(word, &mut buffer);
                 total += 1;
                 content += usize::from(!self.is_function_word(word));

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use whatlang::Lang;
 
-use crate::{Paragraph, paragraphs};
+use crate::{Paragraph, density::Lexicon, paragraphs, words};
 
 /// The likeliest language of the prose of `markdown`, as a BCP 47 tag such as `de`.
 pub fn detect_language(markdown: &str) -> Option<&'static str> {
@@ -19,10 +19,21 @@ pub(crate) fn language_of(prose: &[Paragraph]) -> Option<&'static str> {
         .collect();
     let sample = sample.join(" ");
     let guess = whatlang::detect(&sample)?;
-    if !guess.is_reliable() && sample.is_ascii() {
-        return Some("en");
-    }
-    Some(tag_of(guess.lang()))
+    let tag = tag_of(guess.lang());
+    // On a few plain words the detector guesses wildly, and English is the better bet.
+    let familiar = |tag| {
+        let lexicon = Lexicon::new(tag);
+        words(&sample).filter(|(_, word)| lexicon.is_function_word(&word.to_lowercase())).count()
+    };
+    let doubtful = !guess.is_reliable() && sample.is_ascii() && familiar(tag) <= familiar("en");
+    Some(if doubtful { "en" } else { tag })
+}
+
+/// The ISO 639-3 code, such as `deu`, for a BCP 47 tag whose language can be detected.
+pub fn language_code(tag: &str) -> Option<&'static str> {
+    let language = primary(tag);
+    let language = if language == "no" { "nb" } else { &language };
+    TAGS.split(' ').find_map(|pair| pair.strip_suffix(language)?.strip_suffix(':'))
 }
 
 /// The BCP 47 tag for a language as people write it: `pt_BR`, `German` or `Deutsch`.
@@ -78,5 +89,6 @@ mod tests {
         assert_eq!(tag("German").as_deref(), Some("de"));
         assert_eq!(tag("français").as_deref(), Some("fr"));
         assert_eq!(tag("Elvish"), None);
+        assert_eq!(["zh-Hant", "no", "xx"].map(language_code), [Some("cmn"), Some("nob"), None]);
     }
 }

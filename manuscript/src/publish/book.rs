@@ -57,8 +57,16 @@ pub(super) enum Span {
     Code(String),
     Styled(Style, Vec<Span>),
     Link(Target, Vec<Span>),
-    Picture { picture: usize, caption: String },
-    Note { note: usize, first: bool },
+    Picture {
+        picture: usize,
+        caption: String,
+    },
+    Note {
+        note: usize,
+        first: bool,
+    },
+    /// A raised comma between two marks.
+    NoteComma,
     Break,
 }
 
@@ -103,7 +111,7 @@ pub(super) fn plain(spans: &[Span]) -> String {
         Span::Text(text) | Span::Code(text) | Span::Picture { caption: text, .. } => text.clone(),
         Span::Styled(_, spans) | Span::Link(_, spans) => plain(spans),
         Span::Break => " ".into(),
-        Span::Note { .. } => String::new(),
+        Span::Note { .. } | Span::NoteComma => String::new(),
     };
     spans.iter().map(text).collect()
 }

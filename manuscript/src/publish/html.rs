@@ -234,6 +234,7 @@ impl<'a> Markup<'a> {
                 }
                 Span::Picture { picture, caption } => self.picture(*picture, caption),
                 Span::Note { note, first } => self.mark(*note, *first),
+                Span::NoteComma => self.out.push_str("<sup>,</sup>"),
                 Span::Break => self.out.push_str("<br/>"),
             }
         }

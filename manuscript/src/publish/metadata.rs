@@ -79,6 +79,11 @@ const CONTENTS: &str = "ar:المحتويات,bg:Съдържание,ca:Índex,
     nl:Inhoud,no:Innhold,pl:Spis treści,pt:Sumário,ro:Cuprins,ru:Содержание,sk:Obsah,sv:Innehåll,\
     th:สารบัญ,tr:İçindekiler,uk:Зміст,vi:Mục lục,zh:目录";
 
+/// The language that the front matter names, if it names one.
+pub(crate) fn declared_language(document: &Document) -> Option<String> {
+    language::tag(&FrontMatter::read(document).ok()?.language?)
+}
+
 impl FrontMatter {
     fn read(document: &Document) -> Result<Self, Error> {
         let Some(range) = document.front_matter.clone() else { return Ok(Self::default()) };

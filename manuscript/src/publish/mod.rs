@@ -7,7 +7,7 @@ mod book;
 mod docx;
 mod epub;
 mod html;
-mod metadata;
+pub(crate) mod metadata;
 #[cfg(feature = "pdf")]
 mod pdf;
 mod picture;

@@ -7,7 +7,7 @@ use quick_xml::escape::escape;
 
 use crate::publish::{
     PageSize,
-    book::{Block, Book, Heading, Item, Span, Style, Target},
+    book::{Block, Book, Heading, Item, Span, Style, Target, plain},
     picture::Picture,
     put,
 };
@@ -122,7 +122,7 @@ impl<'a> Body<'a> {
         self.paragraph(&format!("Heading{}", heading.rank), "", |body| {
             put!(body.out, r#"<w:bookmarkStart w:id="{id}" w:name="_heading{id}"/>"#);
             // An editor gets the heading as it was typed, label and all.
-            let title = crate::publish::book::plain(&heading.spans);
+            let title = plain(&heading.spans);
             let label = heading.label.as_ref().and(heading.text.strip_suffix(title.trim_end()));
             body.run(label.unwrap_or_default(), Face::default());
             body.spans(&heading.spans, Face::default());
@@ -189,12 +189,18 @@ impl<'a> Body<'a> {
 
     fn table(&mut self, alignments: &[Alignment], rows: &'a [Vec<Vec<Span>>]) {
         let (width, _, margin) = self.page.points();
-        let column = ((width - 2.0 * margin) * 20.0) as usize / alignments.len().max(1);
+        let longest = |column: usize| {
+            let cells = rows.iter().filter_map(|row| row.get(column));
+            cells.map(|cell| plain(cell).chars().count()).max().unwrap_or(0).min(40) + 4
+        };
+        let shares: Vec<usize> = (0..alignments.len()).map(longest).collect();
+        let unit = ((width - 2.0 * margin) * 20.0) as usize / shares.iter().sum::<usize>().max(1);
+        let column = |share: &usize| format!(r#"<w:gridCol w:w="{}"/>"#, share * unit);
         put!(
             self.out,
             r#"<w:tbl><w:tblPr><w:tblStyle w:val="Table"/><w:tblW w:w="5000" w:type="pct"/>
 <w:tblLook w:val="0020" w:firstRow="1"/></w:tblPr><w:tblGrid>{}</w:tblGrid>"#,
-            format!(r#"<w:gridCol w:w="{column}"/>"#).repeat(alignments.len()),
+            shares.iter().map(column).collect::<String>(),
         );
         for (index, row) in rows.iter().enumerate() {
             self.out.push_str(if index == 0 {
@@ -235,12 +241,7 @@ impl<'a> Body<'a> {
     }
 
     fn spans(&mut self, spans: &'a [Span], face: Face) {
-        let mut after_note = false;
         for span in spans {
-            let is_note = matches!(span, Span::Note { .. });
-            if std::mem::replace(&mut after_note, is_note) && is_note {
-                self.out.push_str(&raised("<w:t>,</w:t>"));
-            }
             match span {
                 Span::Text(text) => self.run(text, face),
                 Span::Code(code) => self.run(code, Face { style: Some("VerbatimChar"), ..face }),
@@ -274,6 +275,7 @@ impl<'a> Body<'a> {
                 } else {
                     format!("<w:t>{}</w:t>", note + 1)
                 })),
+                Span::NoteComma => self.out.push_str(&raised("<w:t>,</w:t>")),
                 Span::Break => self.out.push_str("<w:r><w:br/></w:r>"),
             }
         }

@@ -69,7 +69,7 @@
 
 #let tasks = list.with(marker: h(0.7em))
 #let tick(mark, hanging) = if hanging { h(-1.3em) + box(width: 1.3em, mark) } else { mark + " " }
-#let ornament = block(width: 100%, spacing: 1.5em, align(center, text(fill: accent, tracking: 0.8em, "···")))
+#let ornament = block(width: 100%, spacing: 1.5em, align(center, text(fill: accent, (("*",) * 3).join(h(1em)))))
 #let illustration(picture, caption) = {
   show figure: set block(spacing: 1.5em)
   let caption = if caption != "" { text(size: 0.9em, style: "italic", caption) }
@@ -79,7 +79,7 @@
   let (columns, cells) = (sides.len(), cells.pos())
   set par(justify: false, first-line-indent: 0pt, leading: 0.5em)
   set text(size: if columns > 5 { 0.72em } else { 0.88em }, hyphenate: if columns > 3 { true } else { auto })
-  block(width: 100%, spacing: 1.6em, breakable: cells.len() > 5 * columns or repr(cells).len() > 1200, align(center, table(
+  block(width: 100%, spacing: 1.6em, align(center, table(
     columns: columns,
     align: sides,
     inset: (x: 0.6em, y: 0.55em),

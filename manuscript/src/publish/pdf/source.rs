@@ -87,7 +87,11 @@ impl Source<'_> {
                     let text = self.string(text);
                     put!(self.out, "#raw({text}, block: true, lang: \"{language}\")");
                 }
-                Block::Quote(blocks) => self.call("#quote(block: true)", blocks),
+                Block::Quote(blocks) => {
+                    self.out.push_str("#quote(block: true)[");
+                    self.blocks(blocks);
+                    self.out.push(']');
+                }
                 Block::List { start, items } => self.list(*start, items),
                 Block::Table { alignments, rows } => self.table(alignments, rows),
                 Block::Rule => self.out.push_str("#ornament"),
@@ -123,12 +127,7 @@ impl Source<'_> {
     }
 
     fn spans(&mut self, spans: &[Span]) {
-        let mut after_note = false;
         for span in spans {
-            let is_note = matches!(span, Span::Note { .. });
-            if std::mem::replace(&mut after_note, is_note) && is_note {
-                self.out.push_str("#super(\",\")");
-            }
             match span {
                 Span::Text(text) => put!(self.out, "#{}", self.string(text)),
                 Span::Code(code) => put!(self.out, "#raw({})", self.string(code)),
@@ -152,10 +151,12 @@ impl Source<'_> {
                     put!(self.out, "#box({})", self.image(*picture, caption));
                 }
                 Span::Note { note, first: true } => {
-                    self.call("#footnote", &self.book.notes[*note]);
-                    put!(self.out, "<note-{note}>");
+                    self.out.push_str("#footnote[#h(0.25em)");
+                    self.blocks(&self.book.notes[*note]);
+                    put!(self.out, "]<note-{note}>");
                 }
                 Span::Note { note, .. } => put!(self.out, "#footnote(<note-{note}>)"),
+                Span::NoteComma => self.out.push_str("#super(\",\")"),
                 Span::Break => self.out.push_str("#linebreak()"),
             }
         }
@@ -164,12 +165,6 @@ impl Source<'_> {
     fn enclosed(&mut self, spans: &[Span]) {
         self.out.push('[');
         self.spans(spans);
-        self.out.push(']');
-    }
-
-    fn call(&mut self, function: &str, blocks: &[Block]) {
-        put!(self.out, "{function}[");
-        self.blocks(blocks);
         self.out.push(']');
     }
 

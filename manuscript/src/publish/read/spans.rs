@@ -44,7 +44,12 @@ impl<'a> Reader<'a> {
                 }
                 Event::InlineHtml(html) => spans.extend(literal(&html)),
                 Event::TaskListMarker(done) => self.tick = Some(if done { '☑' } else { '☐' }),
-                Event::FootnoteReference(label) => spans.push(self.note(&label, range.start)),
+                Event::FootnoteReference(label) => {
+                    if matches!(spans.last(), Some(Span::Note { .. })) {
+                        spans.push(Span::NoteComma);
+                    }
+                    spans.push(self.note(&label, range.start));
+                }
                 Event::Start(Tag::Link { link_type, dest_url, .. }) => {
                     let scheme = if link_type == LinkType::Email { "mailto:" } else { "" };
                     let inner = self.enclosed(events);
