@@ -1,4 +1,12 @@
-//! `xsarena analyze`.
+//! `xsarena analyze`. The checks themselves are in the manuscript crate.
+
+mod continuity;
+mod coverage;
+mod evidence;
+mod findings;
+mod report;
+mod stats;
+mod style;
 
 use clap::Subcommand;
 
@@ -8,10 +16,31 @@ use crate::{
 };
 
 #[derive(Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Words, tokens, reading time and readability, by chapter
+    #[command(visible_alias = "readtime")]
+    Stats(stats::Stats),
+    /// Find repeats, restarts, cut-off sections, leftover markers and mixed spellings
+    Continuity(continuity::Continuity),
+    /// Say which topics of an outline a book covers, treats thinly or misses
+    Coverage(coverage::Coverage),
+    /// Check prose for tiring habits, and directives for faults
+    StyleLint(style::StyleLint),
+    /// Check each citation against its source, and find figures that have none
+    Evidence(evidence::Evidence),
+    /// Write every measure and finding as one HTML page, with charts
+    Report(report::Report),
+}
 
 impl Command {
-    pub async fn run(self, _context: &Context) -> Result<Exit> {
-        match self {}
+    pub async fn run(self, context: &Context) -> Result<Exit> {
+        match self {
+            Self::Stats(command) => command.run(context),
+            Self::Continuity(command) => command.run(context).await,
+            Self::Coverage(command) => command.run(context),
+            Self::StyleLint(command) => command.run(context),
+            Self::Evidence(command) => command.run(context),
+            Self::Report(command) => command.run(context),
+        }
     }
 }
