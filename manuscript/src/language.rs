@@ -20,13 +20,15 @@ pub(crate) fn language_of(prose: &[Paragraph]) -> Option<&'static str> {
     let sample = sample.join(" ");
     let guess = whatlang::detect(&sample)?;
     let tag = tag_of(guess.lang());
-    // On a few plain words the detector guesses wildly, and English is the better bet.
-    let familiar = |tag| {
+    if guess.is_reliable() || !sample.is_ascii() {
+        return Some(tag);
+    }
+    // On a few plain words the detector guesses wildly. Function words tell more; a tie is English.
+    let sample = sample.to_lowercase();
+    [tag, "it", "pt", "nl", "fr", "es", "de", "en"].into_iter().max_by_key(|tag| {
         let lexicon = Lexicon::new(tag);
-        words(&sample).filter(|(_, word)| lexicon.is_function_word(&word.to_lowercase())).count()
-    };
-    let doubtful = !guess.is_reliable() && sample.is_ascii() && familiar(tag) <= familiar("en");
-    Some(if doubtful { "en" } else { tag })
+        words(&sample).filter(|(_, word)| lexicon.is_function_word(word)).count()
+    })
 }
 
 /// The ISO 639-3 code, such as `deu`, for a BCP 47 tag whose language can be detected.
