@@ -6,6 +6,7 @@ use xsarena_protocol::{Expect, Prompt, Reply};
 
 use crate::{
     Overrides, SpecError, SystemText,
+    language::Language,
     pieces::{self, Pieces},
     preview::Job,
     prompt::ask,
@@ -57,7 +58,7 @@ impl Pieces for Answer {
     }
 
     fn prompt(&self, _piece: usize, complaint: Option<&str>) -> Prompt {
-        let language = self.spec.language.as_deref();
+        let language = self.spec.language.as_deref().map(|given| Language::named(given).name);
         let values = context! { subject => self.spec.subject.as_str(), language, complaint };
         let request = self.templates.render("answer", values);
         let tokens = if complaint.is_some() { 2 * REPLY_TOKENS } else { REPLY_TOKENS };

@@ -90,6 +90,14 @@ const ROLES: &[Directive] = directives! { Role in "role" as "md":
 };
 
 const TEMPLATES: &[Directive] = directives! { Template in "template" as "j2":
+    "plan_system" => "What every planning call starts with",
+    "plan" => "The request for a short book's whole outline",
+    "plan_chapters" => "The request for a batch of chapters",
+    "plan_sections" => "The request for one chapter's sections",
+    "book_system" => "What every section's call starts with: directives, rules and outline",
+    "section" => "The request for one section",
+    "section_continue" => "The request to carry on a short or cut-off section",
+    "section_tighten" => "The density pass",
     "answer" => "The request of a one-reply task",
 };
 

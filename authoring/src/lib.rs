@@ -9,6 +9,8 @@
 //! | `pieces` | The workflow of any job that is a row of independent calls |
 //! | `directives`, `templates` | The texts in `directives/`, and their rendering |
 //! | `reply`, `json` | Reading what models send back |
+//! | `phrases`, `language`, `facts` | Checks: repetition, language, and what a rewrite lost |
+//! | `library` | Retrieval from an author's sources |
 //!
 //! Nothing here reads a file, a clock or the network.
 
@@ -16,8 +18,12 @@ mod answer;
 mod book;
 mod chat;
 mod directives;
+mod facts;
 mod json;
+mod language;
+mod library;
 mod outline;
+mod phrases;
 mod pieces;
 mod preview;
 mod prompt;
@@ -25,12 +31,16 @@ mod reply;
 mod spec;
 mod study;
 mod templates;
+#[cfg(test)]
+mod testing;
+mod text;
 mod workflow;
 
 pub use answer::AnswerSpec;
 pub use book::{BookSpec, ContinuationMode, Density, Flow, Repetition, SystemText};
 pub use chat::*;
 pub use directives::{Directive, DirectiveKind, PROFILES, Profile};
+pub use library::Library;
 pub use outline::{Chapter, MAX_OUTLINE_BYTES, MAX_SECTIONS, Outline, OutlineError, Section};
 pub use preview::{Preview, PreviewPrompt};
 pub use spec::{RunSpec, SpecError, open, preview};

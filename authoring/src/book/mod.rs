@@ -1,12 +1,174 @@
-//! The book workflow: plan, write, judge, assemble.
+//! The book workflow.
+//!
+//! `plan` makes an outline, unless the author brought one. `write` then keeps a draft of each
+//! section: `request` words its prompts, `judge` decides on each reply with the help of `clean`,
+//! `join` and `citations`, and `assemble` makes the book. `existing` is a manuscript to continue.
 
+mod assemble;
+mod citations;
+mod clean;
+mod digest;
+mod existing;
+mod join;
+mod judge;
+mod length;
+mod plan;
+mod plan_reply;
+mod plan_request;
+mod request;
+mod setting;
 mod spec;
+#[cfg(test)]
+mod tests;
+mod write;
 
-pub use spec::*;
+use xsarena_protocol::{CallId, Part, Prompt, Reply};
 
-use crate::{Blobs, SpecError, preview::Job};
+pub use self::spec::*;
+use self::{plan::Planner, setting::Setting, write::Writer};
+use crate::{
+    Applied, Blobs, Call, Preview, PreviewPrompt, Progress, PromptContext, SpecError, Verdict,
+    Workflow, preview::Job,
+};
 
-pub(crate) fn open(spec: BookSpec, _blobs: &Blobs) -> Result<Box<dyn Job>, SpecError> {
+pub(crate) fn open(mut spec: BookSpec, blobs: &Blobs) -> Result<Box<dyn Job>, SpecError> {
     spec.validate()?;
-    Err(SpecError::new("this kind of job is not available"))
+    let given = spec.outline.take();
+    let setting = Setting::new(spec, blobs)?;
+    let outline = match &setting.existing {
+        Some(existing) => existing.still_to_write(given)?,
+        None => given,
+    };
+    let stage = match outline {
+        Some(outline) => Stage::Writing(Writer::new(&setting, outline)),
+        None => Stage::Planning(Planner::new(&setting)),
+    };
+    Ok(Box::new(Book { setting, stage }))
+}
+
+struct Book {
+    setting: Setting,
+    stage: Stage,
+}
+
+#[allow(clippy::large_enum_variant, reason = "a job has one")]
+enum Stage {
+    Planning(Planner),
+    Writing(Writer),
+}
+
+impl Workflow for Book {
+    fn kind(&self) -> &'static str {
+        if self.setting.spec.plan_only { "plan" } else { "book" }
+    }
+
+    fn title(&self) -> String {
+        match &self.stage {
+            Stage::Planning(_) => self.setting.working_title(),
+            Stage::Writing(writer) => writer.title.clone(),
+        }
+    }
+
+    fn start(&mut self) -> Vec<Call> {
+        match &mut self.stage {
+            Stage::Planning(planner) => planner.start(),
+            Stage::Writing(_) if self.setting.spec.plan_only => Vec::new(),
+            Stage::Writing(writer) => writer.start(),
+        }
+    }
+
+    fn prompt(&self, call: &CallId, context: &PromptContext) -> Prompt {
+        match &self.stage {
+            Stage::Planning(planner) => planner.prompt(&self.setting, call, context),
+            Stage::Writing(writer) => writer.section(&self.setting, call).prompt(context),
+        }
+    }
+
+    fn judge(&self, call: &CallId, reply: &Reply) -> Verdict {
+        match &self.stage {
+            Stage::Planning(planner) => planner.judge(&self.setting, call, reply),
+            Stage::Writing(writer) => writer.section(&self.setting, call).judge(reply),
+        }
+    }
+
+    fn apply(&mut self, call: &CallId, verdict: &Verdict) -> Applied {
+        let planner = match &mut self.stage {
+            Stage::Planning(planner) => planner,
+            Stage::Writing(writer) => return writer.apply(&self.setting, call, verdict),
+        };
+        let mut applied = planner.apply(call, verdict);
+        if let Some(outline) = planner.finished(&self.setting) {
+            self.stage = Stage::Writing(Writer::new(&self.setting, outline));
+            applied.ready = self.start();
+            applied.chunk = self.setting.spec.plan_only.then(|| (1, "Outline".into()));
+        }
+        applied
+    }
+
+    fn progress(&self) -> Progress {
+        let spec = &self.setting.spec;
+        let words_target = spec.words.map(u64::from);
+        match &self.stage {
+            stage if spec.plan_only => Progress {
+                chunks_done: matches!(stage, Stage::Writing(_)).into(),
+                chunks_total: 1,
+                ..Progress::default()
+            },
+            Stage::Planning(_) => {
+                Progress { chunks_total: spec.sections, words_target, ..Progress::default() }
+            }
+            Stage::Writing(writer) => Progress { words_target, ..writer.progress() },
+        }
+    }
+
+    fn output(&self) -> String {
+        match (&self.stage, &self.setting.existing) {
+            _ if self.setting.spec.plan_only => self.outline().unwrap_or_default(),
+            (Stage::Planning(_), None) => String::new(),
+            (Stage::Planning(_), Some(existing)) => existing.text.clone(),
+            (Stage::Writing(writer), None) => assemble::book(writer),
+            (Stage::Writing(writer), Some(existing)) => assemble::continued(writer, existing),
+        }
+    }
+
+    fn parts(&self) -> Vec<Part> {
+        match &self.stage {
+            Stage::Writing(writer) if !self.setting.spec.plan_only => writer.parts(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn outline(&self) -> Option<String> {
+        match &self.stage {
+            Stage::Planning(_) => None,
+            Stage::Writing(writer) => Some(writer.outline.to_markdown()),
+        }
+    }
+
+    fn system_text(&self) -> String {
+        match &self.stage {
+            Stage::Planning(_) => self.setting.spec.system.joined(&self.setting.spec.subject),
+            Stage::Writing(writer) => writer.system(&self.setting, None).to_string(),
+        }
+    }
+}
+
+impl Job for Book {
+    fn preview(&mut self) -> Preview {
+        let mut preview = Preview::default();
+        let mut label = "section 1";
+        if let Stage::Planning(planner) = &mut self.stage {
+            let outline = planner.rehearse(&self.setting, &mut preview);
+            self.stage = Stage::Writing(Writer::new(&self.setting, outline));
+            label = "section 1, with a placeholder for the outline";
+        }
+        let calls = self.start();
+        if let Some(first) = calls.first() {
+            let prompt = self.prompt(&first.id, &PromptContext::default());
+            preview.count(&prompt, self.progress().chunks_total.into());
+            preview.longest_chain += calls.iter().map(|call| call.chain).max().unwrap_or(0);
+            preview.prompts.push(PreviewPrompt { label: label.into(), prompt });
+        }
+        preview
+    }
 }

@@ -33,7 +33,7 @@ pub struct BookSpec {
     pub notes: Option<String>,
     /// The blob of passages that the book draws on and cites.
     pub sources: Option<BlobId>,
-    /// A manuscript that the new sections continue. The result is only what is added to it.
+    /// A manuscript that the new sections continue. The result is the whole of it, added to.
     pub manuscript: Option<String>,
     pub flow: Flow,
     /// A tag such as `de` or `pt-BR`, or a language's name.

@@ -100,6 +100,11 @@ pub(crate) fn unnumbered(title: &str) -> &str {
     if rest.is_empty() { title } else { rest }
 }
 
+/// Whether a title starts as `Chapter 3` or `Section 2.1` does.
+pub(crate) fn is_labelled(title: &str) -> bool {
+    matches!(marker(title.trim_matches(['*', '_', ' '])), Some((Marker::Label(_), _)))
+}
+
 fn front_matter<'a>(lines: &[&'a str]) -> (Option<&'a str>, usize) {
     let Some(mark @ ("---" | "+++")) = lines.first().map(|line| line.trim()) else {
         return (None, 0);

@@ -9,6 +9,8 @@ use std::fmt::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::lines::{is_labelled, unnumbered};
+
 pub const MAX_SECTIONS: usize = 5000;
 pub const MAX_OUTLINE_BYTES: usize = 8 << 20;
 const MAX_TITLE_CHARS: usize = 400;

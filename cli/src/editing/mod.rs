@@ -1,6 +1,10 @@
 //! Commands that have a model work on the files of the author.
 
+mod sources;
+
 use clap::Subcommand;
+
+pub(crate) use self::sources::load_sources;
 
 use crate::{
     context::Context,

@@ -1,0 +1,82 @@
+//! Putting the sections together, under the outline's headings.
+
+use super::{
+    existing::Existing,
+    write::{Draft, Writer},
+};
+
+/// The title, and every section that has any text yet.
+pub(super) fn book(writer: &Writer) -> String {
+    let size: usize = writer.drafts.iter().map(|draft| draft.text.len() + 100).sum();
+    let mut book = String::with_capacity(size);
+    book.extend(["# ", &writer.title, "\n"]);
+    let mut current = None;
+    for (index, draft) in written(writer) {
+        let (chapter, section) = writer.entry(index);
+        if current.replace(index - draft.position()) != Some(index - draft.position()) {
+            push_heading(&mut book, 2, &chapter.title);
+        }
+        if !chapter.is_undivided() {
+            push_heading(&mut book, 3, &section.title);
+        }
+        book.push('\n');
+        push_body(&mut book, &draft.text, draft);
+    }
+    book
+}
+
+/// The manuscript with the new sections put in. Nothing of it is changed or removed.
+pub(super) fn continued(writer: &Writer, existing: &Existing) -> String {
+    let newline = if existing.text.contains("\r\n") { "\r\n" } else { "\n" };
+    let mut additions: Vec<_> = written(writer)
+        .filter_map(|(index, draft)| Some((draft.placement?, index, draft)))
+        .collect();
+    additions.sort_by_key(|(placement, ..)| placement.at);
+    let (mut book, mut copied) = (String::new(), 0);
+    for (placement, index, draft) in additions {
+        let (chapter, section) = writer.entry(index);
+        let mut addition = String::new();
+        book.push_str(&existing.text[copied..placement.at]);
+        copied = placement.at;
+        if placement.resumes {
+            let is_spaced = book.ends_with(char::is_whitespace);
+            push_body(
+                &mut addition,
+                if is_spaced { draft.text.trim_start() } else { &draft.text },
+                draft,
+            );
+            book.push_str(&addition.replace('\n', newline));
+            continue;
+        }
+        if placement.needs_chapter_heading {
+            push_heading(&mut addition, existing.chapter_level, &chapter.title);
+        }
+        if placement.needs_section_heading {
+            push_heading(&mut addition, existing.chapter_level + 1, &section.title);
+        }
+        addition.push('\n');
+        push_body(&mut addition, &draft.text, draft);
+        if copied < existing.text.len() {
+            addition.push('\n');
+        }
+        let breaks = book[book.trim_end().len()..].matches('\n').count();
+        book.push_str(&newline.repeat(2usize.saturating_sub(breaks)));
+        book.push_str(&addition.trim_start().replace('\n', newline));
+    }
+    book + &existing.text[copied..]
+}
+
+fn written(writer: &Writer) -> impl Iterator<Item = (usize, &Draft)> {
+    writer.drafts.iter().enumerate().filter(|(_, draft)| !draft.text.is_empty())
+}
+
+fn push_heading(book: &mut String, level: usize, title: &str) {
+    book.extend(["\n", &"######"[..level.min(6)], " ", title, "\n"]);
+}
+
+fn push_body(book: &mut String, text: &str, draft: &Draft) {
+    book.extend([text, "\n"]);
+    if !draft.footnotes.is_empty() {
+        book.extend(["\n", &draft.footnotes, "\n"]);
+    }
+}

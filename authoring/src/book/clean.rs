@@ -1,0 +1,160 @@
+//! Turning a reply into the body of a section: no markers, and no headings but its own minor ones.
+
+use crate::{
+    outline::is_labelled,
+    reply,
+    text::{Fence, lines, title_key},
+};
+
+/// A sub-heading stands below the book's `###` sections.
+const SUB_HEADING_LEVEL: usize = 4;
+const MAX_MARKER_BYTES: usize = 400;
+const MAX_TITLE_BYTES: usize = 300;
+
+#[derive(Default)]
+pub(super) struct Cleaned {
+    pub text: String,
+    /// What a `NEXT:` line said.
+    pub hint: Option<String>,
+}
+
+/// The headings around the text, which the book supplies itself.
+#[derive(Default)]
+pub(super) struct Titles<'a> {
+    /// Of the section, its chapter and the book.
+    pub own: &'a [&'a str],
+    /// A model that reaches this heading has run on into another writer's section.
+    pub next: Option<&'a str>,
+}
+
+enum Line<'a> {
+    Text(&'a str),
+    Heading(usize, &'a str),
+}
+
+/// A rewritten section's body, cleaned as a new one would be.
+pub(crate) fn section_body(reply: &str, title: &str) -> String {
+    clean(reply, &Titles { own: &[title], next: None }, Fence::default()).text
+}
+
+/// `fence` is the state at the end of the text that this reply continues.
+pub(super) fn clean(reply: &str, titles: &Titles, mut fence: Fence) -> Cleaned {
+    let mut kept: Vec<Line> = Vec::with_capacity(32);
+    let mut hint = None;
+    let mut after_text = false;
+    let is_own = |title: &str| {
+        let key = title_key(title);
+        titles.own.iter().any(|own| title_key(own) == key)
+    };
+    for line in lines(reply::clean(reply)) {
+        let line = line.strip_suffix('\r').unwrap_or(line);
+        let follows_text = std::mem::take(&mut after_text);
+        if fence.is_code(line) {
+            kept.push(Line::Text(line));
+        } else if line.trim().is_empty() {
+            if !matches!(kept.last(), None | Some(Line::Text(""))) {
+                kept.push(Line::Text(""));
+            }
+        } else if let Some(said) = marker(line) {
+            hint = Some(said).filter(|said| !said.is_empty()).map(String::from).or(hint);
+        } else if let Some((level, title)) =
+            heading(line).or_else(|| underlined(line, follows_text, &mut kept))
+        {
+            let repeats_outline = is_own(title) || is_labelled(title) && level < SUB_HEADING_LEVEL;
+            if !kept.is_empty()
+                && !is_own(title)
+                && titles.next.is_some_and(|next| title_key(next) == title_key(title))
+            {
+                break;
+            }
+            // At the very top, a major heading is the model's own name for the section.
+            if !(repeats_outline
+                || title.is_empty()
+                || kept.is_empty() && level < SUB_HEADING_LEVEL)
+            {
+                kept.push(Line::Heading(level, title));
+            }
+        } else if !(kept.is_empty() && is_title_line(line, is_own)) {
+            kept.push(Line::Text(line));
+            after_text = true;
+        }
+    }
+    while matches!(kept.last(), Some(Line::Heading(..) | Line::Text("" | "---"))) {
+        kept.pop();
+    }
+    Cleaned { text: demoted(&kept, reply.len()), hint }
+}
+
+/// A line that is only `NEXT: …` or an end mark, in any emphasis, and what it says.
+fn marker(line: &str) -> Option<&str> {
+    if line.len() > MAX_MARKER_BYTES || line.starts_with("    ") {
+        return None;
+    }
+    let dress = ['*', '_', '`', '#', '>', ' ', '\t'];
+    let bare = line.trim_matches(dress);
+    if ["[END]", "END", "<|im_end|>", "<|endoftext|>", "<|eot_id|>", "</s>"].contains(&bare) {
+        return Some("");
+    }
+    let (word, said) = bare.trim_start_matches(['[', '(']).split_once([':', '：'])?;
+    let (word, said) = (word.trim_end_matches(dress), said.trim_matches(dress));
+    // "Next: add the salt." is an instruction to the reader.
+    let bracketed =
+        said.starts_with('[') && said.trim_end_matches('.').ends_with(']') || bare.starts_with('[');
+    (word == "NEXT" || word.eq_ignore_ascii_case("next") && bracketed)
+        .then(|| said.trim_matches(['[', ']', ')', '.', ' ', '*']))
+}
+
+fn heading(line: &str) -> Option<(usize, &str)> {
+    let marked = line.trim_start_matches(' ');
+    let title = marked.trim_start_matches('#');
+    let level = marked.len() - title.len();
+    let is_heading = (1..=6).contains(&level)
+        && line.len() - marked.len() < 4
+        && (title.is_empty() || title.starts_with([' ', '\t']));
+    is_heading.then(|| (level, title.trim()))
+}
+
+/// Takes back the line above a row of `=` or `-`, which Markdown would read as a major heading.
+fn underlined<'a>(
+    line: &str,
+    follows_text: bool,
+    kept: &mut Vec<Line<'a>>,
+) -> Option<(usize, &'a str)> {
+    let line = line.trim();
+    let level = ['=', '-'].iter().position(|&mark| line.chars().all(|c| c == mark))? + 1;
+    match kept.last() {
+        Some(&Line::Text(title)) if follows_text && title.len() < 100 && !title.ends_with('.') => {
+            kept.pop();
+            Some((level, title.trim()))
+        }
+        _ if follows_text => Some((level, "")),
+        _ => None,
+    }
+}
+
+/// A first line that names the section without being marked as a heading.
+fn is_title_line(line: &str, is_own: impl Fn(&str) -> bool) -> bool {
+    if line.len() > MAX_TITLE_BYTES {
+        return false;
+    }
+    let bare = line.trim_matches(['*', '_', ' ']);
+    let named = ["Title:", "Section:", "Chapter:"].iter().any(|label| bare.starts_with(label));
+    named || is_own(bare) || is_labelled(bare) && !bare.ends_with('.')
+}
+
+fn demoted(lines: &[Line], capacity: usize) -> String {
+    let level = |line: &Line| if let Line::Heading(level, _) = line { Some(*level) } else { None };
+    let top = lines.iter().filter_map(level).min().unwrap_or(SUB_HEADING_LEVEL);
+    let mut text = String::with_capacity(capacity);
+    for line in lines {
+        match line {
+            Line::Text(line) => text.push_str(line),
+            Line::Heading(level, title) => {
+                text.extend([&"######"[..(level - top + SUB_HEADING_LEVEL).min(6)], " ", title]);
+            }
+        }
+        text.push('\n');
+    }
+    text.truncate(text.trim_end().len());
+    text
+}

@@ -1,0 +1,178 @@
+//! A manuscript that is to be continued.
+
+use foldhash::{HashMap, HashSet};
+use xsarena_manuscript::{BlockKind, Document};
+
+use crate::{
+    Chapter, Outline, Section, SpecError,
+    text::{ends_sentence, head, one_line, prose_lines, title_key},
+};
+
+const VOICE_BYTES: usize = 1500;
+const GIST_BYTES: usize = 160;
+/// A shorter last line with no full stop is a signature or a "The End".
+const MIN_UNFINISHED_BYTES: usize = 30;
+
+pub(super) struct Existing {
+    pub text: String,
+    /// What it has, with the start of each section as its brief.
+    pub contents: Outline,
+    /// A stretch of its prose.
+    pub voice: String,
+    pub chapter_level: usize,
+    /// The headings with nothing under them, and where their text belongs.
+    stubs: Vec<(Chapter, Vec<usize>)>,
+    chapter_ends: HashMap<String, usize>,
+    breaks_off: bool,
+}
+
+/// Where a new section goes.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Placement {
+    pub at: usize,
+    pub needs_chapter_heading: bool,
+    pub needs_section_heading: bool,
+    /// It carries on a sentence that the manuscript breaks off in.
+    pub resumes: bool,
+}
+
+impl Existing {
+    pub fn new(text: String) -> Self {
+        let document = Document::parse(&text);
+        let title = document.title.as_ref().map(|title| title.text.clone());
+        let mut contents = Outline { title, ..Outline::default() };
+        let (mut stubs, mut chapter_ends) = (Vec::new(), HashMap::default());
+        for chapter in &document.chapters {
+            let mut parts: Vec<_> =
+                chapter.sections.iter().map(|s| (&s.heading, s.body())).collect();
+            if parts.is_empty() {
+                parts.push((&chapter.heading, chapter.body()));
+            }
+            let mut written = Chapter { title: chapter.heading.text.clone(), ..Chapter::default() };
+            let (mut empty, mut places) = (written.clone(), Vec::new());
+            for (heading, body) in parts {
+                let gist = one_line(head(text[body.clone()].trim(), GIST_BYTES));
+                let section =
+                    Section { title: heading.text.clone(), brief: gist, terms: Vec::new() };
+                if section.brief.is_empty() && !section.title.is_empty() {
+                    empty.sections.push(section.clone());
+                    places.push(body.end);
+                }
+                written.sections.push(section);
+            }
+            chapter_ends.insert(title_key(&written.title), chapter.range.end);
+            contents.chapters.push(written);
+            stubs.extend((!places.is_empty()).then_some((empty, places)));
+        }
+        let breaks_off = document.blocks.last().is_some_and(|block| {
+            let last = text[block.range.clone()].trim();
+            block.kind == BlockKind::Paragraph
+                && last.len() >= MIN_UNFINISHED_BYTES
+                && last.ends_with(|c: char| c.is_alphanumeric() || ",;，、".contains(c))
+                && !ends_sentence(last)
+        });
+        let chapter_level = document.chapters.first().map_or(2, |first| first.heading.level.into());
+        let body = &text[document.front_matter.map_or(0, |matter| matter.end)..];
+        let voice = voice_sample(body);
+        Self { text, contents, voice, chapter_level, stubs, chapter_ends, breaks_off }
+    }
+
+    /// The empty headings if there are any, else what `wanted` has and the manuscript lacks.
+    /// `None` leaves it to the planner.
+    pub fn still_to_write(&self, wanted: Option<Outline>) -> Result<Option<Outline>, SpecError> {
+        let mut chapters: Vec<_> = self.stubs.iter().map(|(chapter, _)| chapter.clone()).collect();
+        let Some(mut wanted) = wanted else {
+            let outline = Outline { chapters, ..Outline::default() };
+            if !self.stubs.is_empty() {
+                outline.validate().map_err(SpecError::new)?;
+            }
+            return Ok((!self.stubs.is_empty()).then_some(outline));
+        };
+        let key =
+            |chapter: &str, section: &Section| (title_key(chapter), title_key(&section.title));
+        let present: HashSet<_> = (self.contents.chapters.iter())
+            .flat_map(|chapter| chapter.sections.iter().map(|section| key(&chapter.title, section)))
+            .collect();
+        for mut chapter in wanted.chapters {
+            if chapter.is_undivided() && self.chapter_ends.contains_key(&title_key(&chapter.title))
+            {
+                continue;
+            }
+            chapter.sections.retain(|section| !present.contains(&key(&chapter.title, section)));
+            chapters.extend((!chapter.sections.is_empty()).then_some(chapter));
+        }
+        if chapters.is_empty() && !self.breaks_off {
+            return Err(SpecError::new("the manuscript already has every section of the outline")
+                .hint("add to the outline, or leave it out to have more planned"));
+        }
+        wanted.chapters = chapters;
+        Ok(Some(wanted))
+    }
+
+    /// Where each section of `outline` goes. A manuscript that breaks off gets one more section,
+    /// added here, that finishes it.
+    pub fn place(&self, outline: &mut Outline) -> Vec<Placement> {
+        let under_heading = |at| Placement {
+            at,
+            needs_chapter_heading: false,
+            needs_section_heading: false,
+            resumes: false,
+        };
+        let stubs = self.stubs.iter().flat_map(|(_, places)| places);
+        let mut placements: Vec<_> = stubs.map(|&at| under_heading(at)).collect();
+        let mut new = self.stubs.len();
+        if self.breaks_off {
+            outline.chapters.insert(new, self.last_section());
+            placements.push(Placement { resumes: true, ..under_heading(self.text.len()) });
+            new += 1;
+        }
+        for chapter in &outline.chapters[new..] {
+            let end = self.chapter_ends.get(&title_key(&chapter.title));
+            placements.extend((0..chapter.sections.len()).map(|section| Placement {
+                needs_chapter_heading: end.is_none() && section == 0,
+                needs_section_heading: !chapter.is_undivided(),
+                ..under_heading(end.copied().unwrap_or(self.text.len()))
+            }));
+        }
+        placements
+    }
+
+    /// The text before `at`, without the headings that it ends in.
+    pub fn before(&self, at: usize) -> &str {
+        let mut text = self.text[..at].trim_end();
+        while let Some((rest, _)) = text.rsplit_once('\n').filter(|(_, last)| last.starts_with('#'))
+        {
+            text = rest.trim_end();
+        }
+        text
+    }
+
+    fn last_section(&self) -> Chapter {
+        let chapter = self.contents.chapters.last();
+        let title =
+            |title: Option<&String>| title.cloned().unwrap_or_else(|| "The text so far".into());
+        let section = chapter.and_then(|chapter| chapter.sections.last());
+        Chapter {
+            title: title(chapter.map(|chapter| &chapter.title)),
+            brief: String::new(),
+            sections: vec![Section {
+                title: title(section.map(|s| &s.title)),
+                ..Section::default()
+            }],
+        }
+    }
+}
+
+/// From the middle, where a book has settled into its voice.
+fn voice_sample(text: &str) -> String {
+    let lines: Vec<_> = prose_lines(text).map(str::trim).filter(|line| !line.is_empty()).collect();
+    let from = if text.len() > 4 * VOICE_BYTES { lines.len() / 2 } else { 0 };
+    let mut sample = String::new();
+    for &line in &lines[from..] {
+        if sample.len() >= VOICE_BYTES {
+            break;
+        }
+        sample.extend([line, if ends_sentence(line) { "\n\n" } else { " " }]);
+    }
+    head(sample.trim(), VOICE_BYTES).into()
+}

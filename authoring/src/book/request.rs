@@ -1,0 +1,249 @@
+//! The prompts of writing: one system text for the whole book, and a short request per section.
+
+use std::sync::Arc;
+
+use minijinja::context;
+use xsarena_manuscript::sentences;
+use xsarena_protocol::{ChatMessage, Expect, Prompt, Speaker, token_ceiling};
+
+use super::{
+    ContinuationMode, citations,
+    digest::{digest, push_entry},
+    length::Target,
+    setting::Setting,
+    write::{Desk, Step, Writer},
+};
+use crate::{
+    PromptContext,
+    prompt::{ask, fit, with_room},
+    text::{Fence, head, prose_lines, tail, unfinished_from},
+};
+
+const OUTLINE_BYTES: usize = 16_000;
+const PASSAGE_BYTES: usize = 1200;
+const NOTE_PASSAGES: usize = 4;
+/// The sections on each side that a request lists, when the outline is too long to show in full.
+const NEIGHBOURS: usize = 2;
+const KNOWN_TERMS: usize = 12;
+/// How far back the known terms are gathered.
+const TERM_SECTIONS: usize = 40;
+const DRAFT_CHARS: usize = 24_000;
+
+impl Writer {
+    pub fn system(&self, setting: &Setting, window: Option<u32>) -> Arc<str> {
+        self.shared_start(setting, window).0
+    }
+
+    /// The system text, and whether it holds every brief.
+    fn shared_start(&self, setting: &Setting, window: Option<u32>) -> (Arc<str>, bool) {
+        if let Some((_, text, is_full)) =
+            self.systems.borrow().iter().find(|known| known.0 == window)
+        {
+            return (text.clone(), *is_full);
+        }
+        let spec = &setting.spec;
+        // A window of n tokens holds about 3n bytes. The outline and the notes get a fifth of it.
+        let shares =
+            1 + usize::from(spec.notes.is_some()) + usize::from(setting.existing.is_some());
+        let room = window
+            .map_or(OUTLINE_BYTES, |window| OUTLINE_BYTES.min(window as usize * 3 / 5 / shares));
+        let outline = digest(&self.outline, room);
+        let existing = setting.existing.as_ref();
+        let text = setting.templates.render(
+            "book_system",
+            context! {
+                directives => spec.system.directives(&spec.subject),
+                extra => spec.system.extras(),
+                subject => spec.subject.trim(),
+                title => self.title.as_str(),
+                approach => head(&self.outline.brief, room / 2),
+                outline => outline.text,
+                language => self.language.as_ref().map(|language| language.name.as_str()),
+                notes => spec.notes.as_deref().map(|notes| head(notes, room)),
+                has_sources => setting.sources.is_some(),
+                coverage_hammer => spec.coverage_hammer,
+                manuscript => existing.map(|existing| digest(&existing.contents, room / 2).text),
+                voice => existing.map(|existing| head(&existing.voice, room / 2)),
+            },
+        );
+        let text = Arc::<str>::from(text);
+        self.systems.borrow_mut().push((window, text.clone(), outline.is_full));
+        (text, outline.is_full)
+    }
+}
+
+impl<'a> Desk<'a> {
+    pub fn prompt(self, context: &PromptContext) -> Prompt {
+        let draft = self.draft;
+        let (system, is_full) = self.writer.shared_start(self.setting, context.window);
+        if draft.step == Step::Tighten {
+            return fit(self.tightening(&system), context.window);
+        }
+        let left = match draft.step {
+            Step::Write => Some(draft.target),
+            _ => draft.target.left(&draft.text, draft.words),
+        };
+        let wanted = left.unwrap_or(Target::closing());
+        let tokens = with_room(wanted.max_tokens(self.writer.token_factor), draft.starved);
+        let mut prompt = ask(&system, self.request(context, is_full), tokens, wanted.expect());
+        if draft.step != Step::Write {
+            self.add_continuation(&mut prompt, left, context.window);
+        }
+        fit(prompt, context.window)
+    }
+
+    /// The text that this section follows, where it is known.
+    pub fn preceding(self) -> Option<&'a str> {
+        let before = self.index.checked_sub(1).map(|before| &self.writer.drafts[before]);
+        let Some(placement) = self.draft.placement else {
+            return before.filter(|_| self.draft.follows).map(|before| before.text.as_str());
+        };
+        match before.filter(|before| before.placement.is_some_and(|other| other.at == placement.at))
+        {
+            Some(before) => self.draft.follows.then_some(&before.text),
+            None => self.setting.existing.as_ref().map(|existing| existing.before(placement.at)),
+        }
+    }
+
+    /// The same passages whatever the window, so that the judge knows which were given.
+    pub fn passages(self) -> &'a [usize] {
+        let Some(sources) = &self.setting.sources else { return &[] };
+        let limit = (self.draft.target.words() as usize / 130).clamp(3, 8);
+        self.draft.passages.get_or_init(|| sources.search(&self.query(), limit))
+    }
+
+    fn query(self) -> String {
+        let (chapter, section) = self.writer.entry(self.index);
+        [&*section.title, &section.brief, &section.terms.join(" "), &chapter.title].join(" ")
+    }
+
+    fn request(self, context: &PromptContext, outline_is_full: bool) -> String {
+        let Self { setting, writer, index, draft } = self;
+        let (chapter, section) = writer.entry(index);
+        let room = context.window.map_or(usize::MAX, |window| window as usize / 2);
+        let resumes = draft.placement.is_some_and(|placement| placement.resumes);
+        let preceding = self.preceding();
+        let mode = setting.spec.continuation_mode;
+        let anchor =
+            preceding.filter(|_| mode != ContinuationMode::Normal || resumes).map(|text| {
+                let chars =
+                    (setting.spec.anchor_length as usize).max(if resumes { 600 } else { 0 });
+                citations::without_marks(tail(text, chars.min(room / 2)))
+            });
+        let before = index.checked_sub(1).filter(|_| draft.follows).map(|at| &writer.drafts[at]);
+        let title_at =
+            |at: usize| (at < writer.drafts.len()).then(|| writer.entry(at).1.title.as_str());
+        let passage_bytes = PASSAGE_BYTES.min(room / self.passages().len().max(1));
+        let passages = setting.sources.iter().flat_map(|sources| {
+            self.passages()
+                .iter()
+                .map(move |&passage| head(sources.text(passage), passage_bytes).to_owned())
+        });
+        let notes = setting.long_notes.iter().flat_map(|notes| {
+            let found = notes.search(&self.query(), NOTE_PASSAGES).into_iter();
+            found.map(|passage| head(notes.text(passage), PASSAGE_BYTES.min(room / NOTE_PASSAGES)))
+        });
+        setting.templates.render("section", context! {
+            number => index + 1,
+            total => writer.drafts.len(),
+            chapter => (!chapter.is_undivided()).then_some(chapter.title.as_str()),
+            chapter_brief => head(&chapter.brief, room / 4),
+            title => section.title.as_str(),
+            brief => head(&section.brief, room),
+            terms => section.terms.join(", "),
+            known_terms => self.known_terms(),
+            neighbours => (!outline_is_full).then(|| self.neighbours()),
+            opens_book => index == 0 && setting.existing.is_none(),
+            opens_chapter => draft.position() == 0 && draft.placement.is_none_or(|p| p.needs_chapter_heading),
+            closes_chapter => draft.position() + 1 == chapter.sections.len(),
+            closes_book => index + 1 == writer.drafts.len() && setting.existing.is_none(),
+            previous_title => index.checked_sub(1).and_then(title_at),
+            next_title => title_at(index + 1),
+            gist => preceding.filter(|_| mode == ContinuationMode::SemanticAnchor).map(gist),
+            anchor,
+            resumes,
+            hint => before.and_then(|before| before.hint.as_deref()),
+            passages => passages.collect::<Vec<_>>(),
+            has_sources => setting.sources.is_some(),
+            notes => notes.collect::<Vec<_>>().join("\n\n"),
+            author_notes => context.notes.to_vec(),
+            words => draft.target.words(),
+            least_chars => draft.target.least_chars(),
+            language => writer.language.as_ref().map(|language| language.name.as_str()),
+            complaint => draft.complaint.as_deref().filter(|_| draft.step == Step::Write),
+        })
+    }
+
+    fn known_terms(self) -> String {
+        let earlier = (self.index.saturating_sub(TERM_SECTIONS)..self.index).rev();
+        let terms = earlier.flat_map(|at| &self.writer.entry(at).1.terms).take(KNOWN_TERMS);
+        terms.map(String::as_str).collect::<Vec<_>>().join(", ")
+    }
+
+    fn neighbours(self) -> String {
+        let last = (self.index + NEIGHBOURS).min(self.writer.drafts.len() - 1);
+        let mut text = String::new();
+        for at in self.index.saturating_sub(NEIGHBOURS)..=last {
+            let section = self.writer.entry(at).1;
+            let brief = if at == self.index { "(this section)" } else { &section.brief };
+            push_entry(&mut text, "", &section.title, brief, 110);
+        }
+        text.trim_end().into()
+    }
+
+    /// Shows the draft as the model's own turn, and asks for what is `left`.
+    fn add_continuation(self, prompt: &mut Prompt, left: Option<Target>, window: Option<u32>) {
+        let draft = self.draft;
+        let unfinished = &draft.text[unfinished_from(&draft.text)..];
+        let request = self.setting.templates.render(
+            "section_continue",
+            context! {
+                title => self.writer.entry(self.index).1.title.as_str(),
+                cut_off => draft.step == Step::Resume,
+                unfinished => Some(unfinished.trim()).filter(|text| text.len() < 600),
+                in_code => Fence::after(&draft.text).is_open(),
+                words => left.map(Target::words),
+                language => self.writer.language.as_ref().map(|language| language.name.as_str()),
+                complaint => draft.complaint.as_deref(),
+            },
+        );
+        let taken = prompt.input_tokens() + token_ceiling(&request) + prompt.max_tokens;
+        let tokens_left =
+            window.map_or(u32::MAX, |window| window.saturating_sub(taken + 16)) as usize;
+        let mut shown = tail(&draft.text, DRAFT_CHARS);
+        while token_ceiling(shown) as usize > tokens_left.max(200) {
+            shown = tail(shown, shown.chars().count() * 3 / 4);
+        }
+        let content = citations::as_given(shown, self.label());
+        prompt.messages.push(ChatMessage { role: Speaker::Assistant, content });
+        prompt.messages.push(ChatMessage { role: Speaker::User, content: request });
+    }
+
+    fn tightening(self, system: &str) -> Prompt {
+        let (text, limits) = (&self.draft.text, self.setting.spec.density.unwrap_or_default());
+        let request = self.setting.templates.render(
+            "section_tighten",
+            context! {
+                text => text.as_str(),
+                density => (limits.target_density * 100.0).round() as u32,
+                adverbs => limits.max_adverbs_per_k,
+                sentence_length => limits.max_sentence_len,
+            },
+        );
+        let tokens = with_room(token_ceiling(text) + 200, self.draft.starved);
+        ask(system, request, tokens, Expect::Rewrite(text.clone()))
+    }
+
+    /// The number in this section's footnote labels, which those of a manuscript do not have.
+    pub fn label(self) -> usize {
+        let existing = self.setting.existing.as_ref();
+        self.index + 1 + existing.map_or(0, |existing| existing.contents.section_count())
+    }
+}
+
+/// The first sentence of each of the last paragraphs.
+fn gist(text: &str) -> String {
+    let openings = prose_lines(tail(text, 8000)).filter_map(|line| sentences(line).next());
+    let openings: Vec<_> = openings.map(|(_, sentence)| head(sentence, 160)).collect();
+    citations::without_marks(&openings[openings.len().saturating_sub(6)..].join(" … "))
+}

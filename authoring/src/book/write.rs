@@ -1,0 +1,344 @@
+//! The state of a book's sections, and the order in which they are written.
+
+use std::{
+    cell::{OnceCell, RefCell},
+    sync::Arc,
+};
+
+use xsarena_protocol::{CallId, Flag, Part};
+
+use super::{Flow, existing::Placement, length::Target, setting::Setting};
+use crate::{
+    Action, Applied, Call, Chapter, Outline, Progress, Section, Verdict,
+    language::Language,
+    phrases::{PhraseIndex, Sampling},
+    text::head,
+};
+
+/// The keys of a verdict's data. Its text replaces all of the draft after `KEEP` bytes.
+pub(super) mod key {
+    pub const KEEP: &str = "keep";
+    pub const WORDS: &str = "words";
+    pub const HINT: &str = "next";
+    pub const STEP: &str = "step";
+    pub const FLAGS: &str = "flags";
+    pub const FOOTNOTES: &str = "footnotes";
+    pub const STARVED: &str = "starved";
+    /// On a rejected reply that is the best so far: how bad it is, from 0 to 1.
+    pub const BADNESS: &str = "badness";
+}
+
+pub(super) struct Writer {
+    pub title: String,
+    pub outline: Outline,
+    pub drafts: Vec<Draft>,
+    pub language: Option<Language>,
+    /// False where the book is meant to hold two languages.
+    pub checks_language: bool,
+    pub token_factor: f64,
+    pub sampling: Sampling,
+    pub phrases: PhraseIndex,
+    /// The shared start of every prompt, for each window that has been asked for.
+    pub systems: RefCell<Vec<(Option<u32>, Arc<str>, bool)>>,
+    done: u32,
+    words: u64,
+}
+
+pub(super) struct Draft {
+    chapter: usize,
+    section: usize,
+    pub placement: Option<Placement>,
+    /// It waits for the section before it.
+    pub follows: bool,
+    /// The sections that wait for it, itself included.
+    chain: u32,
+    pub target: Target,
+    /// The words that the sections before it in its chain fell short by.
+    owed: i64,
+    pub text: String,
+    pub words: u32,
+    pub hint: Option<String>,
+    pub footnotes: String,
+    pub step: Step,
+    calls: u32,
+    /// Rejected replies in a row.
+    pub retries: u32,
+    pub extensions: u32,
+    pub resumptions: u32,
+    pub starved: u32,
+    pub complaint: Option<String>,
+    pub best: Option<Rejected>,
+    /// The passages of the sources that it may cite.
+    pub passages: OnceCell<Vec<usize>>,
+}
+
+/// What a draft's next call is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Step {
+    Write,
+    /// Lengthen a short section.
+    Extend,
+    /// Carry on from where a reply was cut off.
+    Resume,
+    Tighten,
+    Done,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Rejected {
+    pub text: String,
+    pub badness: f64,
+    pub complaint: String,
+}
+
+/// One section, with everything that its prompt and its judge look at.
+#[derive(Clone, Copy)]
+pub(super) struct Desk<'a> {
+    pub setting: &'a Setting,
+    pub writer: &'a Writer,
+    pub index: usize,
+    pub draft: &'a Draft,
+}
+
+impl Writer {
+    pub fn new(setting: &Setting, mut outline: Outline) -> Self {
+        let spec = &setting.spec;
+        let placements = setting.existing.as_ref().map(|existing| existing.place(&mut outline));
+        let count = outline.section_count();
+        let target = spec.words.map_or(Target::AtLeastChars(spec.min_chars), |words| {
+            Target::AboutWords(words.div_ceil(count as u32))
+        });
+        let mut drafts = Vec::with_capacity(count);
+        for (chapter, Chapter { sections, .. }) in outline.chapters.iter().enumerate() {
+            for section in 0..sections.len() {
+                let (follows, chain) = match spec.flow {
+                    Flow::Chapters => (section > 0, sections.len() - section),
+                    Flow::Serial => (!drafts.is_empty(), count - drafts.len()),
+                    Flow::Sections => (false, 1),
+                };
+                let placement = placements.as_ref().map(|placements| placements[drafts.len()]);
+                drafts.push(Draft::new(
+                    (chapter, section),
+                    placement,
+                    follows,
+                    chain as u32,
+                    target,
+                ));
+            }
+        }
+        // The author's own instructions may name a language that the outline is not in.
+        let inferred =
+            || Language::of(&outline_sample(&outline)).filter(|_| spec.system.extra.is_empty());
+        let language = setting.language.clone().or_else(inferred);
+        let one_in = if target.words() < 500 { 2 } else { 8 };
+        Self {
+            title: outline.title.clone().unwrap_or_else(|| setting.working_title()),
+            outline,
+            drafts,
+            checks_language: !setting.is_bilingual(),
+            token_factor: setting.token_factor(language.as_ref()),
+            language,
+            sampling: Sampling { words: spec.repetition.ngram as usize, one_in },
+            phrases: PhraseIndex::default(),
+            systems: RefCell::default(),
+            done: 0,
+            words: 0,
+        }
+    }
+
+    pub fn start(&self) -> Vec<Call> {
+        (0..self.drafts.len())
+            .filter(|&at| !self.drafts[at].follows)
+            .map(|at| self.call(at))
+            .collect()
+    }
+
+    pub fn section<'a>(&'a self, setting: &'a Setting, call: &CallId) -> Desk<'a> {
+        let index = index_of(call);
+        Desk { setting, writer: self, index, draft: &self.drafts[index] }
+    }
+
+    pub fn entry(&self, index: usize) -> (&Chapter, &Section) {
+        let Draft { chapter, section, .. } = self.drafts[index];
+        let chapter = &self.outline.chapters[chapter];
+        (chapter, &chapter.sections[section])
+    }
+
+    pub fn apply(&mut self, setting: &Setting, call: &CallId, verdict: &Verdict) -> Applied {
+        let index = index_of(call);
+        let draft = &mut self.drafts[index];
+        draft.calls += 1;
+        if verdict.action == Action::AskAgain {
+            draft.reject(verdict);
+            return Applied { ready: vec![self.call(index)], ..Applied::default() };
+        }
+        self.words -= u64::from(draft.words);
+        draft.take(verdict);
+        self.words += u64::from(draft.words);
+        let flag =
+            |message: &str| Flag { chunk_idx: Some(index as u32 + 1), message: message.into() };
+        let mut flags: Vec<_> =
+            verdict.data.get(key::FLAGS).iter().flat_map(|all| all.lines()).map(flag).collect();
+        if draft.step != Step::Done {
+            return Applied { ready: vec![self.call(index)], chunk: None, flags };
+        }
+
+        // Two replies that are judged at the same moment cannot see each other.
+        let phrases = self.sampling.of(&draft.text);
+        let twin = self.phrases.twin(&phrases);
+        flags
+            .extend(twin.map(|twin| flag(&format!("it is the same text as section {}", twin + 1))));
+        self.phrases.add(&phrases, index as u32);
+        self.done += 1;
+        flags.extend(self.length_gap(setting).map(|message| Flag { chunk_idx: None, message }));
+        let chunk = Some((index as u32 + 1, self.entry(index).1.title.clone()));
+        Applied { ready: self.release_next(setting, index).into_iter().collect(), chunk, flags }
+    }
+
+    pub fn progress(&self) -> Progress {
+        let chunks_total = self.drafts.len() as u32;
+        Progress { chunks_done: self.done, chunks_total, words: self.words, words_target: None }
+    }
+
+    pub fn parts(&self) -> Vec<Part> {
+        let part = |(index, draft): (usize, &Draft)| {
+            let (chapter, section) = self.entry(index);
+            Part {
+                chunk_idx: index as u32 + 1,
+                chapter: Some(chapter.title.clone()),
+                title: section.title.clone(),
+                call: (draft.step != Step::Done).then(|| self.call(index).id.to_string()),
+                text: draft.text.clone(),
+                done: draft.step == Step::Done,
+            }
+        };
+        self.drafts.iter().enumerate().map(part).collect()
+    }
+
+    fn call(&self, index: usize) -> Call {
+        let draft = &self.drafts[index];
+        Call { id: CallId::new(format!("s{}.{}", index + 1, draft.calls + 1)), chain: draft.chain }
+    }
+
+    /// Starts the section that waited for `index`, asking it to make up for the chain's length.
+    fn release_next(&mut self, setting: &Setting, index: usize) -> Option<Call> {
+        let (words, owed) = (self.drafts[index].words, self.drafts[index].owed);
+        let next = self.drafts.get_mut(index + 1).filter(|next| next.follows)?;
+        if let (Target::AboutWords(share), Some(_)) = (next.target, setting.spec.words) {
+            let share = i64::from(share);
+            next.owed = owed + share - i64::from(words);
+            next.target =
+                Target::AboutWords((share + next.owed.clamp(-share / 3, share / 3)) as u32);
+        }
+        Some(self.call(index + 1))
+    }
+
+    fn length_gap(&self, setting: &Setting) -> Option<String> {
+        let target =
+            u64::from(setting.spec.words.filter(|_| self.done as usize == self.drafts.len())?);
+        let gap = self.words.abs_diff(target);
+        let side = if self.words < target { "under" } else { "over" };
+        (gap * 10 > target).then(|| {
+            format!(
+                "the book has {} words, {}% {side} the {target} asked for",
+                self.words,
+                gap * 100 / target
+            )
+        })
+    }
+}
+
+impl Draft {
+    fn new(
+        (chapter, section): (usize, usize),
+        placement: Option<Placement>,
+        follows: bool,
+        chain: u32,
+        target: Target,
+    ) -> Self {
+        Self {
+            chapter,
+            section,
+            placement,
+            follows,
+            chain,
+            target,
+            owed: 0,
+            text: String::new(),
+            words: 0,
+            hint: None,
+            footnotes: String::new(),
+            step: Step::Write,
+            calls: 0,
+            retries: 0,
+            extensions: 0,
+            resumptions: 0,
+            starved: 0,
+            complaint: None,
+            best: None,
+            passages: OnceCell::new(),
+        }
+    }
+
+    /// Its place in its chapter, from 0.
+    pub fn position(&self) -> usize {
+        self.section
+    }
+
+    fn reject(&mut self, verdict: &Verdict) {
+        self.retries += 1;
+        self.starved += u32::from(verdict.data.contains_key(key::STARVED));
+        self.complaint.clone_from(&verdict.reason);
+        if let Some(badness) = number(verdict, key::BADNESS) {
+            let complaint = verdict.reason.clone().unwrap_or_default();
+            self.best = Some(Rejected { text: verdict.text.clone(), badness, complaint });
+        }
+    }
+
+    fn take(&mut self, verdict: &Verdict) {
+        let data = |key| verdict.data.get(key);
+        self.text.truncate(self.text.floor_char_boundary(number(verdict, key::KEEP).unwrap_or(0)));
+        self.text.push_str(&verdict.text);
+        self.words = number(verdict, key::WORDS).unwrap_or(0);
+        self.hint = data(key::HINT).cloned().or(self.hint.take());
+        self.footnotes = data(key::FOOTNOTES).cloned().unwrap_or_default();
+        (self.retries, self.complaint, self.best) = (0, None, None);
+        let named = Step::CONTINUED
+            .into_iter()
+            .find(|step| data(key::STEP).is_some_and(|name| name == step.name()));
+        self.step = named.unwrap_or(Step::Done);
+        self.extensions += u32::from(self.step == Step::Extend);
+        self.resumptions += u32::from(self.step == Step::Resume);
+    }
+}
+
+impl Step {
+    const CONTINUED: [Self; 3] = [Self::Extend, Self::Resume, Self::Tighten];
+
+    /// As stored in a verdict.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Write => "write",
+            Self::Extend => "extend",
+            Self::Resume => "resume",
+            Self::Tighten => "tighten",
+            Self::Done => "done",
+        }
+    }
+}
+
+fn number<T: std::str::FromStr>(verdict: &Verdict, key: &str) -> Option<T> {
+    verdict.data.get(key)?.parse().ok()
+}
+
+fn index_of(call: &CallId) -> usize {
+    let number =
+        call.as_str()[1..].split('.').next().and_then(|number| number.parse::<usize>().ok());
+    number.expect("the engine only names calls that it was given") - 1
+}
+
+/// Only briefs: titles are too terse, and too full of names, to tell a language by.
+fn outline_sample(outline: &Outline) -> String {
+    let sections = outline.chapters.iter().flat_map(|chapter| &chapter.sections);
+    sections.take(6).map(|section| head(&section.brief, 120)).collect::<Vec<_>>().join(" ")
+}

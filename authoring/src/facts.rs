@@ -1,0 +1,127 @@
+//! What a rewrite must not lose: code, links, footnote marks, quotations, numbers and names.
+
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+use regex::Regex;
+use xsarena_manuscript::{Document, paragraphs, sentences, words};
+
+use crate::text::{head, one_line};
+
+static VERBATIM: LazyLock<Regex> = LazyLock::new(|| {
+    let address = r#"https?://[^\s<>()\]"]*[^\s<>()\]".,;:!?'*_。、]"#;
+    Regex::new(&format!(r"(`[^`\n]+`)|\]\(([^()\s]+)|({address})|(\[\^[^\]\s]+\])")).unwrap()
+});
+static QUOTATION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#""([^"]+)"|“([^“”]+)”|„([^“”]+)[“”]|«([^«»]+)»|「([^「」]+)」"#).unwrap()
+});
+static NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[0-9]+(?:[.,:][0-9]+)*").unwrap());
+/// German capitalises every noun, and a rewrite may change those.
+const MAX_NAME_SHARE: f64 = 0.2;
+
+/// The first things that `original` has and `rewrite` lacks, as a complaint.
+pub(crate) fn lost_in_rewrite(original: &str, rewrite: &str) -> Option<String> {
+    let (before, after) = (plain(original), plain(rewrite));
+    let flowed = one_line(&after);
+    let quotations = before.lines().flat_map(|line| QUOTATION.captures_iter(line));
+    let quotations =
+        quotations.map(|found| found.extract::<1>().1[0].trim().trim_end_matches(['.', ',']));
+    let quoted_blocks: Vec<_> = paragraphs(original).into_iter().filter(|p| p.in_quote).collect();
+    let quotations = quotations.chain(quoted_blocks.iter().map(|quoted| &*quoted.text));
+    let numbers = |text| NUMBER.find_iter(text).map(|number| number.as_str());
+    let (kept_numbers, kept_words): (HashSet<_>, HashSet<_>) =
+        (numbers(rewrite).collect(), words(rewrite).map(|(_, word)| bare(word)).collect());
+
+    let mut lost = lost_verbatim(original, rewrite);
+    lost.extend(quotations.filter(|quotation| !flowed.contains(&one_line(quotation))));
+    lost.extend(numbers(original).filter(|number| !kept_numbers.contains(number)));
+    lost.extend(names(&before).into_iter().filter(|name| !kept_words.contains(name)));
+    complaint(lost)
+}
+
+/// A translation may respell names, quotations and numbers, but not code and links.
+pub(crate) fn lost_in_translation(original: &str, translation: &str) -> Option<String> {
+    complaint(lost_verbatim(original, translation))
+}
+
+/// The capitalised words that do not open a sentence, in order.
+pub(crate) fn names(plain: &str) -> Vec<&str> {
+    let (mut names, mut acronyms, mut total) = (Vec::new(), Vec::new(), 0);
+    for (_, sentence) in plain.lines().flat_map(sentences) {
+        for (at, word) in words(sentence).skip(1) {
+            let word = bare(word);
+            let opens_clause = sentence[..at].trim_end().ends_with([':', '"', '“', '(']);
+            total += 1;
+            if word.chars().skip(1).any(char::is_uppercase) {
+                acronyms.push(word);
+            } else if word.starts_with(char::is_uppercase) && word.len() > 1 && !opens_clause {
+                names.push(word);
+            }
+        }
+    }
+    let are_nouns = total >= 40 && names.len() as f64 > f64::from(total) * MAX_NAME_SHARE;
+    if are_nouns { acronyms } else { [names, acronyms].concat() }
+}
+
+/// The prose without its markup, a paragraph to a line.
+pub(crate) fn plain(markdown: &str) -> String {
+    let lines = paragraphs(markdown).into_iter().map(|paragraph| one_line(&paragraph.text));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+fn lost_verbatim<'a>(original: &'a str, rewrite: &str) -> Vec<&'a str> {
+    let blocks = Document::parse(original).code.into_iter().map(|code| original[code].trim());
+    let spans = VERBATIM.captures_iter(original).map(|found| found.extract::<1>().1[0]);
+    blocks.chain(spans).filter(|fact| !rewrite.contains(fact)).collect()
+}
+
+/// Without a possessive or a contraction.
+fn bare(word: &str) -> &str {
+    word.split_once(['\'', '’'])
+        .filter(|(_, ending)| ending.len() <= 2)
+        .map_or(word, |(stem, _)| stem)
+}
+
+fn complaint(mut lost: Vec<&str>) -> Option<String> {
+    let mut seen = HashSet::default();
+    lost.retain(|fact| seen.insert(*fact));
+    let shown: Vec<_> =
+        lost.iter().take(6).map(|fact| format!("“{}”", head(&one_line(fact), 60))).collect();
+    (!lost.is_empty()).then(|| format!("the reply lost or changed {}", shown.join(", ")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TEXT: &str = "In 1857 Louis Pasteur warmed 2.5 litres[^a] and wrote \"life without air\". \
+        See [the note](notes/a.md), https://example.org/x, or run `brew --slow`.\n\n```\nx = y\n```";
+
+    #[test]
+    fn each_kind_of_fact_must_survive() {
+        for (fact, changed) in [
+            ("1857", "18570"),
+            ("2.5", "25"),
+            ("Pasteur", "he"),
+            ("life without air", "airless life"),
+            ("notes/a.md", "a.md"),
+            ("https://example.org/x", "the site"),
+            ("`brew --slow`", "`brew`"),
+            ("x = y", "x=y"),
+            ("[^a]", ""),
+        ] {
+            let complaint = lost_in_rewrite(TEXT, &TEXT.replace(fact, changed));
+            assert!(complaint.is_some_and(|complaint| complaint.contains(fact)), "{fact}");
+        }
+    }
+
+    #[test]
+    fn wording_may_change() {
+        let rewrite =
+            TEXT.replace("In 1857 Louis Pasteur warmed", "Louis Pasteur's 1857 trial heated");
+        assert_eq!(
+            lost_in_rewrite(TEXT, &rewrite.replace("\"life without air\"", "“life without\nair”")),
+            None
+        );
+    }
+}

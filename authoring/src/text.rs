@@ -1,0 +1,125 @@
+//! Quick looks at Markdown, for the paths that every reply takes.
+
+use xsarena_manuscript::sentences;
+
+const SENTENCE_ENDS: [char; 11] = ['.', '!', '?', '…', '。', '！', '？', '।', '؟', '։', '።'];
+const CLOSERS: [char; 13] = ['"', '\'', '”', '“', '’', '»', '«', ')', '*', '_', '」', '』', '）'];
+
+/// Follows a text line by line, and knows whether a fenced code block is open.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Fence(Option<(char, usize)>);
+
+impl Fence {
+    pub fn after(text: &str) -> Self {
+        let mut fence = Self::default();
+        for line in lines(text) {
+            fence.is_code(line);
+        }
+        fence
+    }
+
+    /// Takes the next line. The fences themselves count as code.
+    pub fn is_code(&mut self, line: &str) -> bool {
+        let line = line.trim_start();
+        let Some(mark) = line.chars().next().filter(|c| matches!(c, '`' | '~')) else {
+            return self.is_open();
+        };
+        let rest = line.trim_start_matches(mark);
+        let length = line.len() - rest.len();
+        match self.0 {
+            None if length >= 3 && !rest.contains('`') => self.0 = Some((mark, length)),
+            None => return false,
+            Some((open, least)) if open == mark && length >= least && rest.trim().is_empty() => {
+                self.0 = None;
+            }
+            Some(_) => {}
+        }
+        true
+    }
+
+    pub fn is_open(self) -> bool {
+        self.0.is_some()
+    }
+
+    pub fn closing(self) -> Option<String> {
+        self.0.map(|(mark, length)| mark.to_string().repeat(length))
+    }
+}
+
+/// As `str::split('\n')`, several times faster on long paragraphs.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).map(move |end| {
+        let line = &text[start..end];
+        start = end + 1;
+        line
+    })
+}
+
+/// The lines that are not empty, code, headings, tables or quotations.
+pub(crate) fn prose_lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut fence = Fence::default();
+    lines(text).filter(move |line| {
+        !fence.is_code(line) && !line.is_empty() && !line.starts_with(['#', '|', '>'])
+    })
+}
+
+/// At most about `bytes` from the start, ending at a word where it can.
+pub(crate) fn head(text: &str, bytes: usize) -> &str {
+    if text.len() <= bytes {
+        return text;
+    }
+    let cut = &text[..text.floor_char_boundary(bytes)];
+    cut.rfind(char::is_whitespace)
+        .filter(|&at| at > bytes / 2)
+        .map_or(cut, |at| cut[..at].trim_end())
+}
+
+/// At most `chars` from the end, starting at a word where it can.
+pub(crate) fn tail(text: &str, chars: usize) -> &str {
+    let Some((at, _)) = text.char_indices().nth_back(chars) else { return text };
+    let cut = &text[at..];
+    match cut.find(char::is_whitespace).filter(|&gap| gap < cut.len() / 4) {
+        Some(gap) => cut[gap..].trim_start(),
+        None => &cut[cut.ceil_char_boundary(1)..],
+    }
+}
+
+pub(crate) fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub(crate) fn ends_sentence(text: &str) -> bool {
+    let mut text = text.trim_end();
+    while let Some((before, _)) = text.strip_suffix(']').and_then(|rest| rest.rsplit_once("[^")) {
+        text = before;
+    }
+    text.trim_end_matches(CLOSERS).ends_with(SENTENCE_ENDS)
+}
+
+/// Where the sentence, or the line of code, that `text` breaks off in begins.
+pub(crate) fn unfinished_from(text: &str) -> usize {
+    let line = text.rfind('\n').map_or(0, |at| at + 1);
+    if Fence::after(&text[..line]).is_open() {
+        return if Fence::after(text).is_open() { line } else { text.len() };
+    }
+    let is_bare_number = |text: &str| text.trim().trim_end_matches('.').parse::<u32>().is_ok();
+    let start = match sentences(&text[line..]).last() {
+        Some((_, sentence)) if ends_sentence(sentence) && !is_bare_number(sentence) => text.len(),
+        Some((at, _)) => line + at,
+        None => line,
+    };
+    let has_words = text[line..start].contains(char::is_alphabetic);
+    if has_words { start } else { line }
+}
+
+/// A title reduced to what makes it the same title.
+pub(crate) fn title_key(title: &str) -> String {
+    let letters = crate::outline::unnumbered(title).chars().filter(|c| c.is_alphanumeric());
+    letters.flat_map(char::to_lowercase).collect()
+}
+
+/// Whether `c` belongs to a script that puts no spaces between words.
+pub(crate) fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{e01}'..='\u{eff}' | '\u{3000}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}')
+}
