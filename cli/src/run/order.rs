@@ -11,6 +11,7 @@ use xsarena_authoring::{AnswerSpec, BookSpec, Density, Outline, Repetition, RunS
 use crate::{
     context::Context,
     directives::{self, Kind, Library, lock::Lock, refusal},
+    editing::load_sources,
     error::{Error, Result},
     jobs::Work,
     settings::{
@@ -168,12 +169,6 @@ impl Order {
 pub(crate) fn usual_path(context: &Context, subject: &str, ending: &str) -> PathBuf {
     let slug = xsarena_manuscript::slug(subject, SLUG_BYTES);
     context.in_project(format!("books/{slug}.{ending}.md"))
-}
-
-pub(super) fn load_sources(
-    _: &[PathBuf],
-) -> Result<(Option<xsarena_protocol::BlobId>, xsarena_authoring::Blobs)> {
-    Err(Error::failed("sources are not connected"))
 }
 
 pub(crate) fn read_outline(path: &Path) -> Result<Outline> {

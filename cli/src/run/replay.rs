@@ -12,6 +12,7 @@ use super::{Destination, Launch, Order, order::usual_path};
 use crate::{
     context::Context,
     directives::{self, Digests, refusal},
+    editing::load_sources,
     error::{Error, Exit, Result},
     files,
     jobs::Work,
@@ -92,7 +93,7 @@ impl Manifest {
         {
             let paths: Vec<_> =
                 self.source_paths.iter().map(|path| context.in_project(path)).collect();
-            let (sources, blobs) = super::order::load_sources(&paths)?;
+            let (sources, blobs) = load_sources(&paths)?;
             if sources != book.sources {
                 let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
                 return Err(Error::usage(format!(
