@@ -23,11 +23,12 @@ pub(crate) fn language_of(prose: &[Paragraph]) -> Option<&'static str> {
     if guess.is_reliable() || !sample.is_ascii() {
         return Some(tag);
     }
-    // On a few plain words the detector guesses wildly. Function words tell more; a tie is English.
+    // On a few words the detector guesses wildly. Function words tell more; English starts ahead.
     let sample = sample.to_lowercase();
     [tag, "it", "pt", "nl", "fr", "es", "de", "en"].into_iter().max_by_key(|tag| {
         let lexicon = Lexicon::new(tag);
         words(&sample).filter(|(_, word)| lexicon.is_function_word(word)).count()
+            + usize::from(*tag == "en")
     })
 }
 

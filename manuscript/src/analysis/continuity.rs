@@ -47,13 +47,15 @@ impl Book<'_> {
 
     /// The offsets up to which a book may greet its reader, and from which it may take its leave.
     fn opening_and_closing(&self) -> (usize, usize) {
-        static FRAME: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(
-                "(?i)pr[eé]face|foreword|intro|prolog|vorwort|einleitung|conclu|epilog|afterword|\
-                 appendix|glossary|index|references|further reading|acknowledg|nachwort|anhang",
-            )
-            .unwrap()
+        static NAMES: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+            [
+                "pr[eé]face|foreword|intro|prolog|vorwort|einleitung",
+                "conclu|epilog|afterword|nachwort|schluss",
+                "append|glossar|^index$|^references$|further reading|acknowledg|anhang|annexe",
+            ]
+            .map(|names| Regex::new(&format!("(?i){names}")).unwrap())
         });
+        let [openers, closers, back_matter] = &*NAMES;
         let length = self.document.text.len();
         let chapters = &self.document.chapters;
         let parts: Vec<(&Heading, _)> = match &chapters[..] {
@@ -63,10 +65,13 @@ impl Book<'_> {
         if parts.len() < 2 {
             return (length / 4, length / 2);
         }
-        let is_frame = |(heading, _): &&(&Heading, _)| FRAME.is_match(&heading.text);
-        let first = parts.iter().take_while(is_frame).count().saturating_sub(1);
-        let back_matter = parts.iter().rev().take_while(is_frame).count();
-        let last = (parts.len() - 1).saturating_sub(back_matter).max(1);
+        let named = |names: &Regex, index: usize| names.is_match(&parts[index].0.text);
+        let first = (0..parts.len()).take_while(|&index| named(openers, index)).last().unwrap_or(0);
+        let later_half = parts.len() / 2..parts.len();
+        let end = later_half.into_iter().find(|&index| named(back_matter, index));
+        let end = end.unwrap_or(parts.len());
+        let last = (0..end).rev().take_while(|&index| named(closers, index)).last();
+        let last = last.unwrap_or(end - 1);
         (parts[first].1.end, parts[last].1.start)
     }
 
@@ -184,8 +189,8 @@ fn is_unclosed(code: &str) -> bool {
 
 /// Whether a paragraph, given as Markdown and as prose, stops in the middle of a sentence.
 fn breaks_off(markdown: &str, prose: &str, leads_in: bool) -> bool {
-    let is_display =
-        markdown.ends_with(['*', '_', ')', '>', '$', '`', ']']) || prose.starts_with('—');
+    let is_display = markdown.ends_with(['*', '_', ')', '>', '$', '`', ']'])
+        || ["—", "Figure ", "Table ", "Listing ", "Source:"].iter().any(|s| prose.starts_with(s));
     let ends_in_address = prose.rsplit(' ').next().is_some_and(|word| word.contains("://"));
     let Some(last) = prose.chars().next_back() else { return false };
     // Thai and Lao have no full stop.

@@ -58,7 +58,7 @@ impl Book<'_> {
                 let found = (seeds
                     .map(|seed| *first_seen.entry(hasher.hash_one(seed)).or_insert(at)))
                 .filter(|&earlier| earlier < at)
-                .map(|earlier| (earlier, align(&hashes[earlier..], &hashes[at..])))
+                .map(|earlier| (earlier, align(&hashes[earlier..], at - earlier)))
                 .find(|&(_, (_, shared))| self.is_notable(offsets[at], shared));
                 let Some((earlier, (length, shared))) = found else {
                     at += 1;
@@ -90,11 +90,14 @@ impl Book<'_> {
     }
 }
 
-/// How many words at the start of `later` follow `earlier`, and how many of those are the same.
-fn align(earlier: &[u64], later: &[u64]) -> (usize, usize) {
+/// How many words, from `distance` words into `earlier`, follow its start, and how many of those
+/// are the same.
+fn align(earlier: &[u64], distance: usize) -> (usize, usize) {
+    let later = &earlier[distance..];
     let (mut old, mut new, mut shared, mut score) = (0, 0, 0, 0);
     let (mut best, mut best_score) = ((0, 0), 0);
-    while old < earlier.len() && new < later.len() && score > best_score - MOST_DRIFT {
+    // Skipping must not bring both sides to one place, where any text would match itself.
+    while old < distance + new && new < later.len() && score > best_score - MOST_DRIFT {
         if earlier[old] == later[new] {
             (old, new, shared, score) = (old + 1, new + 1, shared + 1, score + 1);
             if score > best_score {

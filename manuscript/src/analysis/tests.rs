@@ -70,6 +70,8 @@ fn continuity_passes_clean_books() {
         english("Models print `<think>` first.\n\n```\nNEXT: [x]\n```"),
         english("- flour\n- water and a little salt"),
         english("> Thank you for reading, she wrote\n\n*A caption has no full stop*"),
+        english(&format!("We fold the dough and fold the dough: {TEIG}")),
+        english("") + "\n## Appendix\n\nTables.\n\n## Weights\n\nGrams.\n",
         german("Das ist schon schön."),
         book([MIANBAO, "水很重要。"], "完。", "盐也是。"),
     ] {

@@ -4,7 +4,7 @@ use quick_xml::escape::escape;
 use rbook::{
     Epub,
     ebook::spine::PageDirection,
-    epub::{EpubChapter, metadata::DetachedEpubMetaEntry},
+    epub::{EpubChapter, manifest::DetachedEpubManifestEntry, metadata::DetachedEpubMetaEntry},
 };
 use sha2::{Digest, Sha256};
 
@@ -43,7 +43,7 @@ pub(super) fn write(book: &Book) -> Result<Vec<u8>, Error> {
         epub = epub.chapter(EpubChapter::unlisted("cover.xhtml").xhtml(page));
     }
     let title_page = xhtml(book, &metadata.title, Markup::title_page);
-    epub = epub.chapter(EpubChapter::new(&metadata.title).href("title.xhtml").xhtml(title_page));
+    epub = epub.chapter(listed(&metadata.title, "title.xhtml").xhtml(title_page));
     if book.has_contents() {
         let page = xhtml(book, metadata.contents_title(), Markup::contents);
         epub = epub.chapter(EpubChapter::unlisted("contents.xhtml").xhtml(page));
@@ -64,8 +64,12 @@ fn chapter(book: &Book, index: usize) -> EpubChapter {
     let sections: Vec<_> = (chapter.sections().into_iter())
         .map(|section| EpubChapter::new(&section.text).href(addresses.heading_address(section.id)))
         .collect();
-    let entry = EpubChapter::new(&heading.text).href(chapter_file(index));
-    entry.xhtml(page(&heading.text)).children(sections)
+    listed(&heading.text, &chapter_file(index)).xhtml(page(&heading.text)).children(sections)
+}
+
+/// Its id comes from the file, since a title need not make a valid one.
+fn listed(title: &str, file: &str) -> EpubChapter {
+    EpubChapter::new(title).with_manifest_entry(DetachedEpubManifestEntry::new(file)).href(file)
 }
 
 fn xhtml<'a>(book: &'a Book, title: &str, body: impl FnOnce(&mut Markup<'a>)) -> String {

@@ -102,7 +102,7 @@ impl Error {
             Self::Cover(_) => "use a PNG, JPEG, GIF, WebP or SVG picture",
             Self::TooDeep(_) => "flatten the lists or quotations there",
             Self::MissingScript(_) => {
-                "install a font that has it (on Debian, fonts-noto), or publish as EPUB"
+                "install a font that has it (Debian: fonts-noto, fonts-noto-cjk), or publish as EPUB"
             }
             Self::NoPdf => "install xsarena with its default features, or publish as EPUB",
             Self::Writing(_) => "try another format",

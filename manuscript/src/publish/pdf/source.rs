@@ -31,6 +31,8 @@ pub(super) fn write(book: &Book, page: PageSize, missing: &[char]) -> String {
 
 /// A longer run with no space may be broken anywhere, rather than run off the page.
 const LONGEST_WORD: usize = 48;
+/// A taller picture gets a line of its own.
+const ICON_PIXELS: f64 = 64.0;
 
 struct Source<'a> {
     out: String,
@@ -148,7 +150,9 @@ impl Source<'_> {
                     self.enclosed(spans);
                 }
                 Span::Picture { picture, caption } => {
-                    put!(self.out, "#box({})", self.image(*picture, caption));
+                    let is_icon = self.book.pictures[*picture].height <= ICON_PIXELS;
+                    let frame = if is_icon { "box(" } else { "align(center, " };
+                    put!(self.out, "#{frame}{})", self.image(*picture, caption));
                 }
                 Span::Note { note, first: true } => {
                     self.out.push_str("#footnote[#h(0.25em)");

@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, LinkType, Tag};
 
 use super::{Events, Located, Note, Reader};
@@ -139,9 +139,6 @@ impl<'a> Reader<'a> {
 
     /// Where a link leads, if a reader can safely follow it.
     fn target(&self, address: &str) -> Option<Target> {
-        const NOT_IN_A_URI: &AsciiSet =
-            &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'\\').add(b'^').add(b'`');
-        const ESCAPED: &AsciiSet = &NOT_IN_A_URI.add(b'{').add(b'|').add(b'}').add(b'[').add(b']');
         if let Some(anchor) = address.strip_prefix('#') {
             let anchor = slug(&percent_decode_str(anchor).decode_utf8_lossy(), 200);
             return self.anchors.get(&anchor).copied().map(Target::Heading);
@@ -149,7 +146,7 @@ impl<'a> Reader<'a> {
         let url = url::Url::parse(address).ok().filter(|_| address.len() < 2000)?;
         ["http", "https", "mailto"]
             .contains(&url.scheme())
-            .then(|| Target::Url(utf8_percent_encode(url.as_str(), ESCAPED).to_string()))
+            .then(|| Target::Url(strict(url.as_str())))
     }
 }
 
@@ -158,6 +155,23 @@ pub(super) fn is_span(event: &Event) -> bool {
         Event::Start(tag) => is_inline(tag.to_end()),
         event => !matches!(event, Event::End(_) | Event::Rule),
     }
+}
+
+/// A browser's URL as a URI, which EPUB wants: browsers also allow `|`, a bare `%` or a second `#`.
+fn strict(url: &str) -> String {
+    let fragment = url.find('#');
+    let is_escape = |at: usize| {
+        url.as_bytes().get(at + 1..at + 3).is_some_and(|hex| hex.iter().all(u8::is_ascii_hexdigit))
+    };
+    let encoded = url.bytes().enumerate().map(|(at, byte)| match byte {
+        b'#' if Some(at) == fragment => "#".into(),
+        b'%' if is_escape(at) => "%".into(),
+        _ if byte.is_ascii_alphanumeric() || b"-._~:/?@!$&'()*+,;=".contains(&byte) => {
+            char::from(byte).to_string()
+        }
+        _ => format!("%{byte:02X}"),
+    });
+    encoded.collect()
 }
 
 /// No format allows a link inside a link, and a footnote's mark is one.
