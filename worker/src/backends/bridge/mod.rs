@@ -1,5 +1,8 @@
 //! Browser tabs, reached through the bridge node that holds them.
 
+#[cfg(test)]
+mod tests;
+
 use std::{
     collections::HashMap,
     sync::{
