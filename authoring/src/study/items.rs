@@ -109,7 +109,7 @@ fn named<'a>(item: &'a Value, name: &str) -> Option<&'a Value> {
     item.as_object()?.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
 }
 
-/// `None` also for the "..." of the prompt's example, and for a runaway string.
+/// `None` also for the "..." that a small model leaves in a field, and for a runaway string.
 fn text_of(value: &Value) -> Option<String> {
     let text = match value {
         Value::String(text) => unwrapped(text),
