@@ -1,8 +1,9 @@
 //! The structure of a Markdown book. Ranges are in bytes, and lines count from 1.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range, sync::LazyLock};
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use regex::Regex;
 
 /// A parsed book.
 ///
@@ -78,7 +79,7 @@ impl<'a> Document<'a> {
         let (mut blocks, mut headings, mut code) = (Vec::new(), Vec::<Heading>::new(), Vec::new());
         let mut lines = Lines::new(text);
         let (mut depth, mut in_heading) = (0usize, false);
-        for (event, range) in events(text) {
+        for (event, range) in events(&mended(text)) {
             let kind = if depth == 0 { BlockKind::of(&event) } else { None };
             if let Some(kind) = kind {
                 let start = text[..range.start].trim_end_matches([' ', '\t']).len();
@@ -167,6 +168,13 @@ pub(crate) const DIALECT: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_TASKLISTS);
+
+/// `text` at the same length, with plain spaces where a no-break space would spoil a heading. Some
+/// keyboards type one when the key that gave the `#` is still down.
+pub(crate) fn mended(text: &str) -> Cow<'_, str> {
+    static SPOILT: LazyLock<Regex> = LazyLock::new(|| Regex::new("(?m)^(#{1,6})\u{a0}").unwrap());
+    if text.contains("#\u{a0}") { SPOILT.replace_all(text, "$1  ") } else { text.into() }
+}
 
 /// The parser's events for all but the front matter, with ranges in `text`.
 pub(crate) fn events(text: &str) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
@@ -285,6 +293,11 @@ mod tests {
             chapter_titles("\u{feff}# Title\r\n\r\n# One\r\nText.\r\n# Two"),
             ["One", "Two"]
         );
+    }
+
+    #[test]
+    fn a_no_break_space_does_not_hide_a_heading() {
+        assert_eq!(chapter_titles("## One\n\n##\u{a0}Two\n"), ["One", "Two"]);
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use crate::document::{Lines, events};
+use crate::document::{Lines, events, mended};
 
 /// A paragraph or a list item.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -26,7 +26,7 @@ pub fn paragraphs(markdown: &str) -> Vec<Paragraph> {
     let mut open: Option<Paragraph> = None;
     let mut lines = Lines::new(markdown);
     let (mut hidden, mut lists, mut quotes) = (0, 0, 0);
-    for (event, range) in events(markdown) {
+    for (event, range) in events(&mended(markdown)) {
         let boundary = match &event {
             Event::Start(tag) => Some((tag.to_end(), 1)),
             Event::End(tag) => Some((*tag, -1)),

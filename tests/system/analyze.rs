@@ -1,1 +1,108 @@
-//! analyze
+//! The `analyze` commands. Each rule has its own test in the manuscript crate.
+
+use serde_json::Value;
+
+use crate::publishing::{
+    BOOK,
+    desk::{Desk, assert_holds},
+};
+
+/// The book with its first paragraph repeated on line 77, and then cut off.
+fn faulty() -> String {
+    let start = BOOK.find("This is a book").unwrap();
+    let paragraph = BOOK[start..].split("\n\n").next().unwrap();
+    format!("{BOOK}\n## Chapter 3: <b>Crust</b>\n\n{paragraph} We delve into the")
+}
+
+fn json(text: &str) -> Value {
+    serde_json::from_str(text).unwrap()
+}
+
+#[test]
+fn stats_are_given_by_chapter() {
+    let desk = Desk::with(&[("book.md", BOOK)]);
+    assert_holds(
+        &desk.xsarena(0, "analyze readtime book.md").stdout,
+        &["The Starter", "Whole book"],
+    );
+    let stats = json(&desk.xsarena(0, "analyze stats book.md --wpm 120 --json").stdout);
+    assert_eq!(stats["chapters"][0]["words"], 240);
+    assert_eq!(stats["chapters"][0]["reading_minutes"], 2.0);
+}
+
+#[test]
+fn a_clean_book_passes_and_findings_name_file_and_line() {
+    let desk = Desk::with(&[("book.md", BOOK), ("bad.md", &faulty())]);
+    assert_eq!(desk.xsarena(0, "analyze continuity book.md").stdout, "");
+    assert_eq!(desk.xsarena(0, "analyze style-lint book.md").stdout, "");
+    let ran = desk.xsarena(1, "analyze continuity bad.md");
+    assert_holds(
+        &ran.stdout,
+        &["bad.md:77: 35 words repeat line 8", "bad.md:78: the section breaks"],
+    );
+    let findings = &json(&desk.xsarena(1, "analyze style-lint bad.md --json").stdout)["findings"];
+    assert_eq!((&findings[0]["file"], &findings[0]["check"]), (&"bad.md".into(), &"cliche".into()));
+}
+
+#[test]
+fn coverage_points_into_the_outline() {
+    let desk = Desk::with(&[
+        ("book.md", BOOK),
+        ("done.md", "- The starter\n"),
+        ("more.md", "- The starter\n- Vinegar\n"),
+    ]);
+    desk.xsarena(0, "analyze coverage --outline done.md --book book.md");
+    desk.xsarena(1, "analyze coverage --outline done.md --book book.md --min-words 500");
+    let ran = desk.xsarena(1, "analyze coverage --outline more.md --book book.md");
+    assert_holds(&ran.stdout, &["more.md:2: “Vinegar” is missing", "1 covered, 0 thin, 1 missing"]);
+}
+
+#[test]
+fn a_folder_of_directives_is_linted_as_directives() {
+    let desk =
+        Desk::with(&[("directives/base/a.md", "Teach {topic}."), ("directives/x.yml", "{a}")]);
+    let ran = desk.xsarena(1, "analyze style-lint directives");
+    assert_eq!(ran.stdout.lines().count(), 1);
+    assert_holds(&ran.stdout, &["directives/base/a.md:1: {topic}"]);
+    desk.xsarena(0, "analyze style-lint directives --as prose");
+}
+
+#[test]
+fn evidence_reopens_a_word_file_that_has_moved() {
+    let claims = "Rye takes 90% water & acid.[^1]\n\nWheat takes 70% water.[^1]\n\n\
+                  [^1]: notes/flour.docx, para. 1\n";
+    let notes = "Flour\n\n| Rye | 90% water & acid |\n|-|-|\n| Wheat | takes 65% water |\n";
+    let desk = Desk::with(&[("book.md", claims), ("moved/flour.md", notes)]);
+    desk.tool("pandoc", "moved/flour.md -o moved/flour.docx");
+    assert_holds(
+        &desk.xsarena(1, "analyze evidence book.md").stdout,
+        &["notes/flour.docx is not found"],
+    );
+    assert_eq!(
+        desk.xsarena(1, "analyze evidence book.md --source moved").stdout,
+        "book.md:3: the figure 70 is not in notes/flour.docx, para. 1 [unsupported]\n\
+         1 of 2 citations agree with their sources\n"
+    );
+}
+
+#[test]
+fn the_report_charts_chapters_and_maps_repeats() {
+    let desk = Desk::with(&[("bad.md", &faulty()), ("outline.md", "- Bagels")]);
+    desk.xsarena(1, "analyze report bad.md --outline outline.md");
+    let page = desk.read("bad.report.html");
+    assert_holds(&page, &["&lt;b&gt;Crust", "width:100.0%", "<title>Line 77: 35 words", "Bagels"]);
+}
+
+#[test]
+fn a_binary_or_empty_file_is_a_clear_error() {
+    let desk = Desk::with(&[("binary.md", "\0\u{1}"), ("empty.md", " \n"), ("book.md", BOOK)]);
+    let coverage = ["coverage --outline book.md --book", "coverage --book book.md --outline"];
+    for command in
+        ["stats", "continuity", "style-lint", "evidence", "report"].iter().chain(&coverage)
+    {
+        for (file, cause) in [("binary.md", "is not UTF-8 text"), ("empty.md", "is empty")] {
+            let ran = desk.xsarena(2, &format!("analyze {command} {file}"));
+            assert_holds(&ran.stderr, &[&format!("error: {file} {cause}")]);
+        }
+    }
+}

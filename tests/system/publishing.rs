@@ -1,1 +1,178 @@
-//! publishing
+//! Published books, read back by outside programs: epubcheck, pandoc and poppler.
+
+pub mod desk;
+
+use std::fs;
+
+use self::desk::{Desk, assert_holds};
+
+pub const BOOK: &str = include_str!("publishing/book.md");
+const PICTURE: &str = include_str!("publishing/hydration.svg");
+const MARKUP: &str = include_str!("publishing/markup.md");
+/// From the title page, a paragraph, a footnote, a table, code and other alphabets.
+const PHRASES: [&str; 7] = [
+    "A Baker’s Year",
+    "a starter is “ripe”",
+    "Lactic acid is mild",
+    "This label was used in the first chapter too.",
+    "Wholemeal",
+    "# a comment, not a chapter",
+    "тесто",
+];
+const MARKUP_AS_TEXT: [&str; 3] = [
+    "#read(\"book.md\") & <b>bold</b>",
+    "<script>document.title=\"ran\"</script>",
+    "] #panic() \\ $x$",
+];
+
+fn desk() -> Desk {
+    Desk::with(&[("book.md", BOOK), ("hydration.svg", PICTURE), ("markup.md", MARKUP)])
+}
+
+#[test]
+fn epubcheck_passes_even_a_book_full_of_markup() {
+    let desk = Desk::with(&[("all.md", &format!("{BOOK}\n{MARKUP}")), ("hydration.svg", PICTURE)]);
+    desk.xsarena(0, "author publish all.md -o book.epub --cover hydration.svg");
+    // Debian's /usr/bin/epubcheck is a jar, which not every kernel is set up to run.
+    let verdict = desk.tool("java", "-XX:TieredStopAtLevel=1 -jar /usr/bin/epubcheck book.epub");
+    assert_holds(&verdict, &["0 fatals / 0 errors / 0 warnings"]);
+    let text = desk.tool("pandoc", "book.epub -t plain");
+    assert_holds(&text, &PHRASES);
+    assert_holds(&text, &MARKUP_AS_TEXT);
+}
+
+#[test]
+fn pandoc_reads_the_structure_of_a_docx() {
+    let desk = desk();
+    desk.xsarena(0, "author publish book.md -o book.docx");
+    assert_holds(&desk.tool("pandoc", "book.docx -s -t plain"), &PHRASES);
+    assert_holds(
+        &desk.tool("pandoc", "book.docx -s -t markdown"),
+        &[
+            "author: The Test Kitchen",
+            "# Chapter 1: The Starter",
+            "mouldy.[^1]",
+            "1. Stir",
+            "](media/0.png)",
+        ],
+    );
+    desk.xsarena(0, "author publish markup.md -o markup.docx");
+    assert_holds(&desk.tool("pandoc", "markup.docx -t plain"), &MARKUP_AS_TEXT);
+}
+
+#[cfg(feature = "pdf")]
+#[test]
+fn poppler_reads_the_text_and_the_picture_of_a_pdf() {
+    let desk = desk();
+    desk.xsarena(0, "author publish book.md -o book.pdf --page-size a5 --author Anon");
+    assert_holds(&desk.tool("pdftotext", "book.pdf -"), &PHRASES);
+    assert_holds(&desk.tool("pdfinfo", "book.pdf"), &["Author: Anon", "419.53 x 595.28"]);
+    assert_holds(&desk.tool("pdfimages", "-list book.pdf"), &["1200 510"]);
+    desk.xsarena(0, "author publish markup.md -o markup.pdf");
+    assert_holds(&desk.tool("pdftotext", "markup.pdf -"), &MARKUP_AS_TEXT);
+}
+
+#[cfg(feature = "pdf")]
+#[test]
+fn a_script_that_no_font_has_is_refused() {
+    // Garay, which came into Unicode in 2024.
+    let desk = Desk::with(&[("book.md", "\u{10d70}\u{10d71}\u{10d72} \u{10d73}\u{10d74}")]);
+    let ran = desk.xsarena(2, "author publish book.md -o book.pdf");
+    assert_holds(&ran.stderr, &["no installed font", "U+10D70", "hint:"]);
+    assert!(!desk.path("book.pdf").exists());
+}
+
+#[test]
+fn html_is_one_file_in_which_markup_stays_text() {
+    let desk = desk();
+    desk.xsarena(0, "author publish book.md -o book.html");
+    let page = desk.read("book.html");
+    assert_holds(&page, &PHRASES);
+    assert_holds(
+        &page,
+        &["lang=\"en\"", "src=\"data:image/png;base64,", "href=\"#heading-2\">a starter"],
+    );
+
+    let ran = desk.xsarena(0, "author publish markup.md -o markup.html");
+    assert_holds(&ran.stderr, &["markup.md:8: the picture no.png", "not fetched", "nothing cites"]);
+    let page = desk.read("markup.html");
+    for live in ["<script", "<img", "javascript:", "<b>", "hidden"] {
+        assert!(!page.contains(live), "{live}");
+    }
+    assert_holds(&page, &["<title>markup</title>", "&lt;script&gt;"]);
+}
+
+#[test]
+fn the_language_is_found_and_sets_the_fixed_words() {
+    let book = "# Brot\n\n## Teig\n\nDer Teig ruht über Nacht, damit er \"reif\" wird.\n\n## Ofen\n\nHeiß.";
+    let desk = Desk::with(&[("brot.md", book)]);
+    let ran = desk.xsarena(0, "author publish brot.md -o brot.html --json");
+    assert_holds(&ran.stdout, &["\"language\": \"de\""]);
+    assert_holds(&desk.read("brot.html"), &["<h2>Inhalt</h2>", "„reif“"]);
+    desk.xsarena(0, "author publish brot.md -o brot.html --overwrite --language Hebrew");
+    assert_holds(&desk.read("brot.html"), &["lang=\"he\" dir=\"rtl\""]);
+}
+
+#[test]
+fn a_picture_outside_the_project_is_not_read() {
+    let elsewhere = desk();
+    let picture = format!("![private]({})", elsewhere.path("hydration.svg").display());
+    let desk = Desk::with(&[("book.md", &picture)]);
+    let ran = desk.xsarena(0, "author publish book.md -o book.html");
+    assert_holds(&ran.stderr, &["outside"]);
+    assert!(!desk.read("book.html").contains("<img"));
+}
+
+#[test]
+fn bad_input_is_named_and_nothing_is_replaced() {
+    let desk = Desk::with(&[
+        ("book.md", "Text."),
+        ("old.epub", "kept"),
+        ("yaml.md", "---\ntitle: Rye: A Handbook\n---\nText."),
+        ("deep.md", &format!("\n{} deep", ">".repeat(5000))),
+    ]);
+    for (arguments, cause) in [
+        ("book.md -o old.epub", "old.epub already exists"),
+        ("book.md -o book.mobi", "does not say which format"),
+        ("old.epub -o a.html", "old.epub is not Markdown"),
+        ("gone.md -o a.html", "cannot read gone.md"),
+        ("yaml.md -o a.html", "line 2"),
+        ("deep.md -o a.html", "line 2 is nested"),
+        ("book.md -o a.html --language Elvish", "`Elvish` is not a language"),
+        ("book.md -o a.html --cover book.md", "the cover cannot be used"),
+    ] {
+        let ran = desk.xsarena(2, &format!("author publish {arguments}"));
+        assert_holds(&ran.stderr, &[cause, "hint:"]);
+    }
+    assert_eq!(desk.read("old.epub"), "kept");
+    assert!(!desk.path("a.html").exists());
+}
+
+#[test]
+fn exported_chapters_join_back_to_the_book() {
+    let book =
+        format!("{BOOK}\n## Summary\n\nOne.\n\n## Summary\r\n\r\nTwo.\n\n## ../up\n\nThree.");
+    let desk = Desk::with(&[("book.md", &book)]);
+    desk.xsarena(0, "author export-chapters book.md --out parts");
+    let mut paths: Vec<_> =
+        fs::read_dir(desk.path("parts")).unwrap().map(|e| e.unwrap().path()).collect();
+    paths.sort();
+    assert_eq!(paths.len(), 6);
+    assert_eq!(
+        paths.iter().map(|path| fs::read_to_string(path).unwrap()).collect::<String>(),
+        book
+    );
+    desk.xsarena(2, "author post-process export-chapters book.md --out parts");
+}
+
+#[test]
+fn checklists_are_gathered_under_their_chapters() {
+    let desk = desk();
+    let sheet = desk.xsarena(0, "author extract-checklists book.md").stdout;
+    assert_holds(&sheet, &["## Chapter 1: The Starter\n\n### Checklist\n\n- [x] A clean jar"]);
+    assert!(!sheet.contains("Stir"));
+    desk.xsarena(0, "author post-process extract-checklists --book book.md --out lists");
+    assert_eq!(desk.read("lists/book_checklist.md"), sheet);
+    desk.xsarena(2, "author extract-checklists book.md -o book.md --overwrite");
+    assert_eq!(desk.read("book.md"), BOOK);
+}

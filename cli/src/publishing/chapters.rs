@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::json;
 use xsarena_manuscript::{Document, slug, word_count};
 
-use super::{check_derived, read_manuscript};
+use super::{check_derived, read_with};
 use crate::{
     context::Context,
     error::{Error, Exit, Result},
@@ -27,7 +27,9 @@ pub(crate) struct ExportChapters {
 
 impl ExportChapters {
     pub fn run(self, context: &Context) -> Result<Exit> {
-        let markdown = read_manuscript(&self.file)?;
+        // With its own line endings, so that the parts join back to the file.
+        let markdown =
+            read_with(&self.file, |path| files::decode(&files::read_bytes(path)?, path))?;
         let document = Document::parse(&markdown);
         if document.chapters.is_empty() {
             return Err(Error::usage(format!("{} has no chapters", self.file.display()))

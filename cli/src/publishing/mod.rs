@@ -67,11 +67,15 @@ pub(crate) fn check_format(out: &Path) -> Result<()> {
 
 /// Reads a Markdown book, which must hold something.
 pub(crate) fn read_manuscript(path: &Path) -> Result<String> {
+    read_with(path, files::read_text)
+}
+
+fn read_with(path: &Path, read: impl Fn(&Path) -> Result<String>) -> Result<String> {
     if format_of(path).is_some() {
         return Err(Error::usage(format!("{} is not Markdown", path.display()))
             .hint("give the manuscript that it was made from"));
     }
-    let text = files::read_text(path)?;
+    let text = read(path)?;
     if text.trim().is_empty() {
         return Err(Error::usage(format!("{} is empty", path.display())).hint("check the path"));
     }

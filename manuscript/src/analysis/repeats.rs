@@ -32,8 +32,8 @@ impl Repeat {
     }
 }
 
-/// The long run finds copies in a text of few distinct words, and the short one finds rewordings.
-const SEEDS: [usize; 2] = [6, 3];
+/// The short run finds rewordings. Where it is too common to point anywhere, the long one is tried.
+const SEEDS: [usize; 2] = [3, 6];
 const SHORTEST_REPEAT: usize = 20;
 const SHORTEST_REPEATED_PARAGRAPH: usize = 12;
 /// The most words that one difference may add, drop or change.
@@ -57,7 +57,7 @@ impl Book<'_> {
                 let seeds = SEEDS.iter().filter_map(|&length| hashes.get(at..at + length));
                 let found = (seeds
                     .map(|seed| *first_seen.entry(hasher.hash_one(seed)).or_insert(at)))
-                .filter(|&earlier| earlier < at)
+                .take_while(|&earlier| earlier < at)
                 .map(|earlier| (earlier, align(&hashes[earlier..], at - earlier)))
                 .find(|&(_, (_, shared))| self.is_notable(offsets[at], shared));
                 let Some((earlier, (length, shared))) = found else {

@@ -60,11 +60,13 @@ pub(super) struct Markup<'a> {
     pub out: String,
     book: &'a Book,
     medium: Medium,
+    /// The chapter that is being written.
+    current: Option<usize>,
 }
 
 impl<'a> Markup<'a> {
     pub fn new(book: &'a Book, medium: Medium) -> Self {
-        Self { out: String::new(), book, medium }
+        Self { out: String::new(), book, medium, current: None }
     }
 
     pub fn language_attributes(&self) -> String {
@@ -108,6 +110,7 @@ impl<'a> Markup<'a> {
     }
 
     pub fn chapter(&mut self, index: usize) {
+        self.current = Some(index);
         let chapter = &self.book.chapters[index];
         let class = if chapter.heading.is_some() { "chapter" } else { "chapter opening" };
         put!(self.out, "<section class=\"{class}\">\n");
@@ -125,8 +128,10 @@ impl<'a> Markup<'a> {
         format!("{}#heading-{}", self.file(self.book.heading_chapters[id]), id + 1)
     }
 
+    /// Some readers know a footnote only by a link that names no file.
     fn file(&self, chapter: usize) -> String {
-        if self.medium == Medium::Epub { chapter_file(chapter) } else { String::new() }
+        let elsewhere = self.medium == Medium::Epub && self.current != Some(chapter);
+        if elsewhere { chapter_file(chapter) } else { String::new() }
     }
 
     fn entry(&mut self, heading: &Heading) {

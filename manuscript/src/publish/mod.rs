@@ -18,6 +18,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::document::mended;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
@@ -137,7 +139,7 @@ pub fn publish(
     options: &Options,
     load: Loader,
 ) -> Result<Published, Error> {
-    let (book, mut warnings) = read::book(markdown, options, load)?;
+    let (book, mut warnings) = read::book(&mended(markdown), options, load)?;
     let bytes = match format {
         Format::Html => html::page(&book).into_bytes(),
         Format::Epub => epub::write(&book)?,
