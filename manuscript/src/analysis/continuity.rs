@@ -106,7 +106,7 @@ impl Book<'_> {
         let Self { document, .. } = self;
         let is_content = |block: &&Block| {
             !matches!(block.kind, BlockKind::Footnote | BlockKind::Rule | BlockKind::Html)
-                && !MARKER.find(&document.text[block.range.clone()]).is_some_and(|m| m.start() == 0)
+                && MARKER.find(&document.text[block.range.clone()]).is_none_or(|m| m.start() > 0)
         };
         for (index, stretch) in self.stretches().enumerate() {
             let heading = index.checked_sub(1).map(|index| &document.headings[index]);

@@ -37,7 +37,9 @@ fn append(xml: &str, text: &mut String) -> quick_xml::Result<()> {
                 "t" => in_text = true,
                 "tr" => rows += 1,
                 // Second copies: of a text box for older readers, and of text that was moved.
-                "Fallback" | "moveFrom" => drop(reader.read_to_end(tag.name())?),
+                "Fallback" | "moveFrom" => {
+                    reader.read_to_end(tag.name())?;
+                }
                 _ => {}
             },
             Event::End(tag) => match tag.local_name().as_ref() {

@@ -187,6 +187,7 @@ impl<'a> Body<'a> {
         }
     }
 
+    /// A table has no margin of its own, so an empty paragraph stands on each side.
     fn table(&mut self, alignments: &[Alignment], rows: &'a [Vec<Vec<Span>>]) {
         let (width, _, margin) = self.page.points();
         let longest = |column: usize| {
@@ -196,6 +197,7 @@ impl<'a> Body<'a> {
         let shares: Vec<usize> = (0..alignments.len()).map(longest).collect();
         let unit = ((width - 2.0 * margin) * 20.0) as usize / shares.iter().sum::<usize>().max(1);
         let column = |share: &usize| format!(r#"<w:gridCol w:w="{}"/>"#, share * unit);
+        self.plain("TableGap", "");
         put!(
             self.out,
             r#"<w:tbl><w:tblPr><w:tblStyle w:val="Table"/><w:tblW w:w="5000" w:type="pct"/>
@@ -221,8 +223,7 @@ impl<'a> Body<'a> {
             self.out.push_str("</w:tr>");
         }
         self.out.push_str("</w:tbl>");
-        // Without a paragraph between them, Word joins two tables into one.
-        self.plain("TableText", "");
+        self.plain("TableGap", "");
     }
 
     fn plain(&mut self, style: &str, text: &str) {

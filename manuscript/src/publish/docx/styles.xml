@@ -93,6 +93,10 @@
     <w:pPr><w:spacing w:before="50" w:after="50" w:line="240" w:lineRule="auto"/></w:pPr>
     <w:rPr><w:sz w:val="18"/><w:szCs w:val="18"/></w:rPr>
   </w:style>
+  <w:style w:type="paragraph" w:styleId="TableGap">
+    <w:name w:val="Table Gap"/><w:basedOn w:val="Normal"/>
+    <w:pPr><w:spacing w:line="200" w:lineRule="exact"/></w:pPr>
+  </w:style>
   <w:style w:type="paragraph" w:styleId="Figure">
     <w:name w:val="Figure"/><w:basedOn w:val="Normal"/><w:qFormat/>
     <w:pPr><w:keepNext/><w:spacing w:before="240" w:after="80" w:line="240" w:lineRule="auto"/><w:jc w:val="center"/></w:pPr>

@@ -3,7 +3,8 @@
 #let accent = rgb("#8a3324")
 #let faint = luma(95)
 #let sink = book.height * 0.13
-#let leading = 0.66em
+#let ideographic = book.language in ("zh", "ja")
+#let leading = if ideographic or book.language in ("ar", "fa", "hi", "ko", "th", "ur") { 1em } else { 0.66em }
 #let han = (ja: "JP", ko: "KR").at(book.language, default: if book.region in ("TW", "HK") { "TC" } else { "SC" })
 #let spaced(body) = text(tracking: if book.direction == ltr { 0.12em } else { 0em }, upper(body))
 
@@ -22,7 +23,7 @@
   dir: book.direction,
   costs: (hyphenation: 200%),
 )
-#set par(justify: true, leading: leading, spacing: leading, first-line-indent: 1.3em)
+#set par(justify: true, leading: leading, spacing: leading, first-line-indent: if ideographic { (amount: 2em, all: true) } else { 1.3em })
 
 // A heading holds plain text, for the contents and the bookmarks, and shows its `supplement`,
 // which may have emphasis or a footnote.
@@ -61,9 +62,10 @@
   inset: (x: 1.6em),
   text(size: 0.95em, it.body),
 )
-#set list(indent: 0.6em, body-indent: 0.6em, spacing: 0.85em, marker: ([•], [–]))
-#set enum(indent: 0.4em, body-indent: 0.5em, spacing: 0.85em)
-#show selector.or(list, enum): set block(spacing: 1em)
+#set list(indent: 0.6em, body-indent: 0.6em, spacing: leading + 0.2em, marker: ([•], [–]))
+#set enum(indent: 0.4em, body-indent: 0.5em, spacing: leading + 0.2em)
+#show selector.or(list, enum): set block(spacing: leading + 0.35em)
+#show selector.or(list, enum): set par(first-line-indent: 0pt)
 #set footnote.entry(separator: line(length: 18%, stroke: 0.4pt + faint), indent: 0pt, gap: 0.55em)
 #show footnote.entry: set par(justify: false, first-line-indent: 0pt)
 

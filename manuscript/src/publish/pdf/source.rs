@@ -183,7 +183,7 @@ impl Source<'_> {
         literal.push('"');
         let mut run = 0;
         for c in text.chars() {
-            run = if c.is_whitespace() || is_unspaced(c) { 0 } else { run + 1 };
+            run = if c.is_whitespace() || c == '/' || is_unspaced(c) { 0 } else { run + 1 };
             if run > LONGEST_WORD && c.is_ascii() {
                 literal.push('\u{200b}');
             }
