@@ -65,6 +65,7 @@ const BASES: &[Directive] = directives! { Base in "base" as "md":
     "narrative" => "Non-fiction told as one continuous account",
     "mixer" => "A neutral base that lets the overlays set the manner",
     "bilingual" => "Every paragraph in two languages",
+    "faithful" => "More of a book that exists, in its author's manner; the base of `run continue`",
     "fiction" => "A novel or a long story; best with --flow serial",
 };
 
@@ -98,6 +99,18 @@ const TEMPLATES: &[Directive] = directives! { Template in "template" as "j2":
     "section" => "The request for one section",
     "section_continue" => "The request to carry on a short or cut-off section",
     "section_tighten" => "The density pass",
+    "edit_system" => "What every rewriting, revising and polishing call starts with",
+    "lossless" => "The request of the four lossless rewrites",
+    "revise" => "The request to revise a section",
+    "polish_seam" => "The request to fit a chapter's opening to the chapter before",
+    "polish_repeat" => "The request to rewrite a repeated passage",
+    "translate_glossary" => "The request for a translation's glossary",
+    "translate_system" => "What every translating call starts with",
+    "translate" => "The request to translate a piece",
+    "synthesis_notes" => "The request for notes on a piece of a source",
+    "synthesis" => "The request for the synthesis itself",
+    "style" => "The request for a style profile",
+    "style_overlay" => "The overlay that a style profile is set in",
     "answer" => "The request of a one-reply task",
 };
 

@@ -15,6 +15,7 @@ static VERBATIM: LazyLock<Regex> = LazyLock::new(|| {
 static QUOTATION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#""([^"]+)"|“([^“”]+)”|„([^“”]+)[“”]|«([^«»]+)»|「([^「」]+)」"#).unwrap()
 });
+static MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\[\^[^\]\s]+\]").unwrap());
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[0-9]+(?:[.,:][0-9]+)*").unwrap());
 /// German capitalises every noun, and a rewrite may change those.
 const MAX_NAME_SHARE: f64 = 0.2;
@@ -67,6 +68,14 @@ pub(crate) fn names(plain: &str) -> Vec<&str> {
 pub(crate) fn plain(markdown: &str) -> String {
     let lines = paragraphs(markdown).into_iter().map(|paragraph| one_line(&paragraph.text));
     lines.collect::<Vec<_>>().join("\n")
+}
+
+pub(crate) fn footnote_marks(text: &str) -> impl Iterator<Item = &str> {
+    MARK.find_iter(text).map(|mark| mark.as_str())
+}
+
+pub(crate) fn without_marks(text: &str) -> String {
+    if text.contains("[^") { MARK.replace_all(text, "").into() } else { text.into() }
 }
 
 fn lost_verbatim<'a>(original: &'a str, rewrite: &str) -> Vec<&'a str> {

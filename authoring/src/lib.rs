@@ -5,6 +5,7 @@
 //! | Module | Holds |
 //! |---|---|
 //! | `book` | Planning, writing, judging and assembling a book |
+//! | `edit` | Rewriting, revising, polishing, translating and digesting a text |
 //! | `answer`, `chat`, `study` | The other kinds of job |
 //! | `pieces` | The workflow of any job that is a row of independent calls |
 //! | `directives`, `templates` | The texts in `directives/`, and their rendering |
@@ -18,6 +19,7 @@ mod answer;
 mod book;
 mod chat;
 mod directives;
+mod edit;
 mod facts;
 mod json;
 mod language;
@@ -40,6 +42,7 @@ pub use answer::AnswerSpec;
 pub use book::{BookSpec, ContinuationMode, Density, Flow, Repetition, SystemText};
 pub use chat::*;
 pub use directives::{Directive, DirectiveKind, PROFILES, Profile};
+pub use edit::{EditSpec, EditTask, Lossless, Selection};
 pub use library::Library;
 pub use outline::{Chapter, MAX_OUTLINE_BYTES, MAX_SECTIONS, Outline, OutlineError, Section};
 pub use preview::{Preview, PreviewPrompt};

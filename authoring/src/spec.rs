@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use xsarena_protocol::MAX_SPEC_BYTES;
 
 use crate::{
-    AnswerSpec, Blobs, BookSpec, ChatSpec, Preview, StudySpec, Workflow, answer, book, chat,
-    preview::Job, study,
+    AnswerSpec, Blobs, BookSpec, ChatSpec, EditSpec, Preview, StudySpec, Workflow, answer, book,
+    chat, edit, preview::Job, study,
 };
 
 const VERSION: u32 = 1;
@@ -29,6 +29,7 @@ pub fn preview(spec: &[u8], blobs: &Blobs) -> Result<Preview, SpecError> {
 pub enum RunSpec {
     Book(BookSpec),
     Answer(AnswerSpec),
+    Edit(EditSpec),
     Study(StudySpec),
     Chat(ChatSpec),
 }
@@ -65,6 +66,7 @@ impl RunSpec {
         match self {
             Self::Book(spec) => book::open(spec, blobs),
             Self::Answer(spec) => answer::open(spec),
+            Self::Edit(spec) => edit::open(spec, blobs),
             Self::Study(spec) => study::open(spec, blobs),
             Self::Chat(spec) => chat::open(spec, blobs),
         }

@@ -20,7 +20,6 @@ static CITATION: LazyLock<Regex> = LazyLock::new(|| {
 });
 static DEFINITION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^\s*(?:[-*] )?\[(?:\^[^\]]+\]:|S?[0-9]+\])").unwrap());
-static MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\[\^[^\]\s]+\]").unwrap());
 
 /// Turns citations of the `given` passages into footnote marks of section `label`, and removes the
 /// others, which it also returns. A list of references of the model's own is dropped.
@@ -58,10 +57,6 @@ pub(super) fn footnotes(text: &str, label: usize, passages: &[usize], sources: &
 /// A section's text with its citations as the model wrote them.
 pub(super) fn as_given(text: &str, label: usize) -> String {
     text.replace(&format!("[^s{label}-"), " [S")
-}
-
-pub(super) fn without_marks(text: &str) -> String {
-    if text.contains("[^") { MARK.replace_all(text, "").into() } else { text.into() }
 }
 
 fn marks(citation: &str, label: usize, given: usize, removed: &mut Vec<String>) -> String {

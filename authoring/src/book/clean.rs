@@ -19,7 +19,6 @@ pub(super) struct Cleaned {
 }
 
 /// The headings around the text, which the book supplies itself.
-#[derive(Default)]
 pub(super) struct Titles<'a> {
     /// Of the section, its chapter and the book.
     pub own: &'a [&'a str],
@@ -30,11 +29,6 @@ pub(super) struct Titles<'a> {
 enum Line<'a> {
     Text(&'a str),
     Heading(usize, &'a str),
-}
-
-/// A rewritten section's body, cleaned as a new one would be.
-pub(crate) fn section_body(reply: &str, title: &str) -> String {
-    clean(reply, &Titles { own: &[title], next: None }, Fence::default()).text
 }
 
 /// `fence` is the state at the end of the text that this reply continues.

@@ -148,7 +148,7 @@ impl Workflow for Book {
     fn system_text(&self) -> String {
         match &self.stage {
             Stage::Planning(_) => self.setting.spec.system.joined(&self.setting.spec.subject),
-            Stage::Writing(writer) => writer.system(&self.setting, None).to_string(),
+            Stage::Writing(writer) => writer.system(&self.setting, None).text.clone(),
         }
     }
 }

@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     PromptContext,
+    facts::without_marks,
     prompt::{ask, fit, with_room},
     text::{Fence, head, prose_lines, tail, unfinished_from},
 };
@@ -29,17 +30,16 @@ const KNOWN_TERMS: usize = 12;
 const TERM_SECTIONS: usize = 40;
 const DRAFT_CHARS: usize = 24_000;
 
-impl Writer {
-    pub fn system(&self, setting: &Setting, window: Option<u32>) -> Arc<str> {
-        self.shared_start(setting, window).0
-    }
+/// The start that all of a book's prompts share, so that providers can cache it.
+pub(super) struct System {
+    pub text: String,
+    has_every_brief: bool,
+}
 
-    /// The system text, and whether it holds every brief.
-    fn shared_start(&self, setting: &Setting, window: Option<u32>) -> (Arc<str>, bool) {
-        if let Some((_, text, is_full)) =
-            self.systems.borrow().iter().find(|known| known.0 == window)
-        {
-            return (text.clone(), *is_full);
+impl Writer {
+    pub fn system(&self, setting: &Setting, window: Option<u32>) -> Arc<System> {
+        if let Some(known) = self.systems.borrow().get(&window) {
+            return known.clone();
         }
         let spec = &setting.spec;
         // A window of n tokens holds about 3n bytes. The outline and the notes get a fifth of it.
@@ -66,18 +66,18 @@ impl Writer {
                 voice => existing.map(|existing| head(&existing.voice, room / 2)),
             },
         );
-        let text = Arc::<str>::from(text);
-        self.systems.borrow_mut().push((window, text.clone(), outline.is_full));
-        (text, outline.is_full)
+        let system = Arc::new(System { text, has_every_brief: outline.is_full });
+        self.systems.borrow_mut().insert(window, system.clone());
+        system
     }
 }
 
 impl<'a> Desk<'a> {
     pub fn prompt(self, context: &PromptContext) -> Prompt {
         let draft = self.draft;
-        let (system, is_full) = self.writer.shared_start(self.setting, context.window);
+        let system = self.writer.system(self.setting, context.window);
         if draft.step == Step::Tighten {
-            return fit(self.tightening(&system), context.window);
+            return fit(self.tightening(&system.text), context.window);
         }
         let left = match draft.step {
             Step::Write => Some(draft.target),
@@ -85,7 +85,12 @@ impl<'a> Desk<'a> {
         };
         let wanted = left.unwrap_or(Target::closing());
         let tokens = with_room(wanted.max_tokens(self.writer.token_factor), draft.starved);
-        let mut prompt = ask(&system, self.request(context, is_full), tokens, wanted.expect());
+        let mut prompt = ask(
+            &system.text,
+            self.request(context, system.has_every_brief),
+            tokens,
+            wanted.expect(),
+        );
         if draft.step != Step::Write {
             self.add_continuation(&mut prompt, left, context.window);
         }
@@ -128,7 +133,7 @@ impl<'a> Desk<'a> {
             preceding.filter(|_| mode != ContinuationMode::Normal || resumes).map(|text| {
                 let chars =
                     (setting.spec.anchor_length as usize).max(if resumes { 600 } else { 0 });
-                citations::without_marks(tail(text, chars.min(room / 2)))
+                without_marks(tail(text, chars.min(room / 2)))
             });
         let before = index.checked_sub(1).filter(|_| draft.follows).map(|at| &writer.drafts[at]);
         let title_at =
@@ -245,5 +250,5 @@ impl<'a> Desk<'a> {
 fn gist(text: &str) -> String {
     let openings = prose_lines(tail(text, 8000)).filter_map(|line| sentences(line).next());
     let openings: Vec<_> = openings.map(|(_, sentence)| head(sentence, 160)).collect();
-    citations::without_marks(&openings[openings.len().saturating_sub(6)..].join(" … "))
+    without_marks(&openings[openings.len().saturating_sub(6)..].join(" … "))
 }

@@ -2,12 +2,13 @@
 
 use std::{
     cell::{OnceCell, RefCell},
+    collections::BTreeMap,
     sync::Arc,
 };
 
 use xsarena_protocol::{CallId, Flag, Part};
 
-use super::{Flow, existing::Placement, length::Target, setting::Setting};
+use super::{Flow, existing::Placement, length::Target, request::System, setting::Setting};
 use crate::{
     Action, Applied, Call, Chapter, Outline, Progress, Section, Verdict,
     language::Language,
@@ -38,8 +39,8 @@ pub(super) struct Writer {
     pub token_factor: f64,
     pub sampling: Sampling,
     pub phrases: PhraseIndex,
-    /// The shared start of every prompt, for each window that has been asked for.
-    pub systems: RefCell<Vec<(Option<u32>, Arc<str>, bool)>>,
+    /// For each window that has been asked for.
+    pub systems: RefCell<BTreeMap<Option<u32>, Arc<System>>>,
     done: u32,
     words: u64,
 }

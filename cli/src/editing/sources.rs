@@ -11,6 +11,9 @@ use crate::{
     files, terminal,
 };
 
+/// Leaves room in the blob for each passage's place.
+const MAX_TEXT_BYTES: usize = MAX_BLOB_BYTES / 2;
+
 /// The value of `BookSpec::sources`, and the blob that it names.
 pub(crate) fn load_sources(paths: &[PathBuf]) -> Result<(Option<BlobId>, Blobs)> {
     if paths.is_empty() {
@@ -22,15 +25,33 @@ pub(crate) fn load_sources(paths: &[PathBuf]) -> Result<(Option<BlobId>, Blobs)>
         let passages = sources::passages(&name, &files::read_bytes(&path)?).map_err(unreadable)?;
         text_bytes += passages.iter().map(|passage| passage.text.len()).sum::<usize>();
         library.add(name, passages);
-        if text_bytes > MAX_BLOB_BYTES / 2 {
-            let limit = MAX_BLOB_BYTES >> 21;
-            return Err(Error::usage(format!("the sources hold over {limit} MiB of text"))
-                .hint("pass only the files that bear on this book"));
-        }
+        check_size(text_bytes)?;
     }
     let blob = library.to_blob();
     let id = BlobId::of(&blob);
     Ok((Some(id.clone()), Blobs::from([(id, blob)])))
+}
+
+/// All the text of a file, or of the files in a folder.
+pub(super) fn source_text(path: &Path) -> Result<String> {
+    let mut text = String::new();
+    for path in expand(&[path.into()])? {
+        let bytes = files::read_bytes(&path)?;
+        text.extend([&sources::text(&citable_name(&path), &bytes).map_err(unreadable)?, "\n\n"]);
+        check_size(text.len())?;
+    }
+    Ok(text)
+}
+
+fn check_size(text_bytes: usize) -> Result<()> {
+    if text_bytes > MAX_TEXT_BYTES {
+        return Err(Error::usage(format!(
+            "the sources hold over {} MiB of text",
+            MAX_TEXT_BYTES >> 20
+        ))
+        .hint("pass only the files that bear on this book"));
+    }
+    Ok(())
 }
 
 /// The files themselves, and the supported ones in each folder, each once.

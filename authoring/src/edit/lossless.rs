@@ -1,0 +1,142 @@
+//! Rewrites that may change the wording or the layout, and nothing that the text says.
+
+use foldhash::HashSet;
+use minijinja::context;
+use serde::{Deserialize, Serialize};
+use xsarena_manuscript::{Document, words};
+use xsarena_protocol::{Expect, Prompt, Reply, token_ceiling};
+
+use super::{
+    Brief,
+    patchwork::{Patch, below, is_prose, runs, sew},
+};
+use crate::{
+    facts::lost_in_rewrite,
+    pieces::{Fallback, Pieces},
+};
+
+const PIECE_BYTES: usize = 4000;
+/// With less of the original's vocabulary than this, a reply is about something else.
+const LEAST_SHARED_WORDS: f64 = 0.35;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Lossless {
+    Rewrite,
+    ImproveFlow,
+    BreakParagraphs,
+    EnhanceStructure,
+}
+
+pub(super) struct Rewrite {
+    brief: Brief,
+    kind: Lossless,
+    patches: Vec<Patch>,
+    /// The level of the heading that each patch stands under.
+    parents: Vec<u8>,
+}
+
+impl Rewrite {
+    pub fn new(brief: Brief, kind: Lossless) -> Self {
+        let document = Document::parse(&brief.text);
+        let patches = runs(&document, brief.piece_bytes.unwrap_or(PIECE_BYTES), is_prose);
+        let parent = |patch: &Patch| {
+            let above = document
+                .headings
+                .partition_point(|heading| heading.range.start < patch.range.start);
+            document.headings[..above].last().map_or(1, |heading| heading.level)
+        };
+        let parents = patches.iter().map(parent).collect();
+        Self { brief, kind, patches, parents }
+    }
+}
+
+impl Pieces for Rewrite {
+    fn kind(&self) -> &'static str {
+        match self.kind {
+            Lossless::Rewrite => "lossless-rewrite",
+            Lossless::ImproveFlow => "lossless-improve-flow",
+            Lossless::BreakParagraphs => "lossless-break-paragraphs",
+            Lossless::EnhanceStructure => "lossless-enhance-structure",
+        }
+    }
+
+    fn title(&self) -> String {
+        self.brief.name.clone()
+    }
+
+    fn count(&self) -> usize {
+        self.patches.len()
+    }
+
+    fn label(&self, piece: usize) -> String {
+        self.patches[piece].label()
+    }
+
+    fn prompt(&self, piece: usize, complaint: Option<&str>) -> Prompt {
+        let text = &self.patches[piece].text;
+        let task = self.kind().trim_start_matches("lossless-");
+        let values = context! { task, text => text.as_str(), complaint };
+        self.brief.ask(
+            "lossless",
+            values,
+            token_ceiling(text) * 3 / 2 + 100,
+            Expect::Rewrite(text.clone()),
+        )
+    }
+
+    fn check(&self, piece: usize, reply: &Reply) -> Result<String, String> {
+        let patch = &self.patches[piece];
+        let text = patch.reply(reply)?;
+        let spoken = |text| words(text).map(|(_, word)| word);
+        if self.kind == Lossless::BreakParagraphs && !spoken(text).eq(spoken(&patch.text)) {
+            return Err("the reply changed the words, and only paragraph breaks may change".into());
+        }
+        says_the_same(&patch.text, text)?;
+        let headings = |text| Document::parse(text).headings.len();
+        if headings(text) <= headings(&patch.text) {
+            Ok(text.into())
+        } else if self.kind == Lossless::EnhanceStructure {
+            Ok(below(self.parents[piece], text))
+        } else {
+            Err("the reply added a heading".into())
+        }
+    }
+
+    fn fallback(&self, piece: usize) -> Option<Fallback> {
+        self.patches[piece].kept()
+    }
+
+    fn assemble(&self, texts: &[Option<String>]) -> String {
+        sew(&self.brief.text, &self.patches, texts)
+    }
+
+    fn system_text(&self) -> String {
+        self.brief.editor()
+    }
+}
+
+/// As far as can be told without understanding either.
+pub(super) fn says_the_same(original: &str, rewrite: &str) -> Result<(), String> {
+    if let Some(complaint) = lost_in_rewrite(original, rewrite) {
+        return Err(complaint);
+    }
+    // A word's first letters stand for all its forms.
+    let stems = |text| -> HashSet<String> {
+        let telling = words(text).filter(|(_, word)| word.len() > 3 || !word.is_ascii());
+        telling
+            .map(|(_, word)| word.chars().take(5).flat_map(char::to_lowercase).collect())
+            .collect()
+    };
+    let (before, after) = (stems(original), stems(rewrite));
+    let shared = before.intersection(&after).count() as f64;
+    if rewrite.len() * 2 + 40 < original.len()
+        || before.len() >= 8 && shared < before.len() as f64 * LEAST_SHARED_WORDS
+    {
+        Err("the reply left out much of what the text says".into())
+    } else if rewrite.len() > original.len() * 3 / 2 + 160 {
+        Err("the reply added much that the text does not say".into())
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,282 @@
+//! Translating a book: one glossary first, then every piece side by side.
+
+use std::{cmp::Reverse, sync::LazyLock};
+
+use foldhash::HashMap;
+use minijinja::context;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use xsarena_manuscript::{Block, BlockKind, Document, language_code, words};
+use xsarena_protocol::{Expect, Prompt, Reply, token_ceiling};
+
+use super::{
+    Brief,
+    patchwork::{Patch, is_prose, runs, sew},
+};
+use crate::{
+    SpecError,
+    facts::{self, lost_in_translation, without_marks},
+    json,
+    language::{Language, is_common_english},
+    pieces::{Fallback, Pieces},
+    prompt::ask,
+    text::{head, one_line},
+};
+
+const PIECE_BYTES: usize = 4000;
+const GLOSSARY_TERMS: usize = 50;
+const CANDIDATES: usize = 150;
+
+/// A footnote that only points into a source.
+static CITATION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r", (p\.|line|para\.) [0-9]+\s*$").unwrap());
+static FIELD: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?mR)^(title|subtitle|lang|language):[ \t]*([^\s|>].*)$").unwrap()
+});
+
+pub(super) struct Translation {
+    brief: Brief,
+    language: Language,
+    bilingual: bool,
+    /// The titles in the front matter, and then the body.
+    patches: Vec<Patch>,
+    titles: usize,
+    /// `None` during the first round, which makes it.
+    glossary: Option<Vec<Entry>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    term: String,
+    translation: String,
+}
+
+impl Translation {
+    pub fn new(mut brief: Brief, to: &str, bilingual: bool) -> Result<Self, SpecError> {
+        let to = to.trim();
+        if to.is_empty() || to.len() > 60 || to.contains(char::is_control) {
+            return Err(SpecError::new(format!("{to:?} is not a language"))
+                .hint("give a tag such as de or pt-BR, or a name such as German"));
+        }
+        if !bilingual && language_code(to).is_some() {
+            let declared = fields(&brief.text, "lang");
+            brief.text = sew(&brief.text, &declared, &vec![Some(to.into()); declared.len()]);
+        }
+        let mut patches = if bilingual { Vec::new() } else { fields(&brief.text, "title") };
+        let titles = patches.len();
+        let is_text = |block: &Block| match block.kind {
+            BlockKind::Heading | BlockKind::Table => true,
+            BlockKind::Footnote => !CITATION.is_match(&brief.text[block.range.clone()]),
+            _ => is_prose(block),
+        };
+        let piece_bytes = brief.piece_bytes.unwrap_or(PIECE_BYTES);
+        patches.extend(runs(&Document::parse(&brief.text), piece_bytes, is_text));
+        // One piece agrees with itself.
+        let glossary = (patches.len() <= 1).then(Vec::new);
+        Ok(Self { brief, language: Language::named(to), bilingual, patches, titles, glossary })
+    }
+
+    fn glossary_prompt(&self, complaint: Option<&str>) -> Prompt {
+        let prose = facts::plain(&self.brief.text);
+        let headings = Document::parse(&self.brief.text).headings;
+        let headings: Vec<_> = headings.iter().map(|heading| heading.text.as_str()).collect();
+        let request = self.brief.templates.render(
+            "translate_glossary",
+            context! {
+                language => self.language.name.as_str(),
+                headings => head(&headings.join("; "), 2000),
+                opening => head(&prose, 2000),
+                candidates => recurring(&prose).join(", "),
+                limit => GLOSSARY_TERMS,
+                complaint,
+            },
+        );
+        let entry = json::object(
+            json!({ "term": json::string(1, 60), "translation": json::string(1, 80) }),
+        );
+        let schema = json::object(json!({ "terms": json::array(entry, 0, GLOSSARY_TERMS) }));
+        ask("", request, 50 * GLOSSARY_TERMS as u32, json::expect("glossary", &schema))
+    }
+
+    /// Only terms that the book really has are kept, as JSON.
+    fn read_glossary(&self, reply: &Reply) -> Result<String, String> {
+        let value: serde_json::Value =
+            json::lenient(&reply.text).ok_or("the reply held no glossary")?;
+        let listed =
+            value.get("terms").unwrap_or(&value).as_array().ok_or("the reply held no glossary")?;
+        let book = self.brief.text.to_lowercase();
+        let mut seen = std::collections::BTreeSet::new();
+        let entries =
+            listed.iter().filter_map(|entry| Entry::deserialize(entry).ok()).filter(|entry| {
+                let term = entry.term.trim().to_lowercase();
+                let is_short =
+                    [&term, &entry.translation].iter().all(|text| (1..200).contains(&text.len()));
+                is_short && book.contains(&term) && seen.insert(term)
+            });
+        Ok(json!(entries.take(GLOSSARY_TERMS).collect::<Vec<_>>()).to_string())
+    }
+}
+
+impl Pieces for Translation {
+    fn kind(&self) -> &'static str {
+        "translate"
+    }
+
+    fn title(&self) -> String {
+        format!("{}, in {}", self.brief.name, self.language.name)
+    }
+
+    fn count(&self) -> usize {
+        if self.glossary.is_some() { self.patches.len() } else { 1 }
+    }
+
+    fn label(&self, piece: usize) -> String {
+        if self.glossary.is_some() { self.patches[piece].label() } else { "the glossary".into() }
+    }
+
+    fn prompt(&self, piece: usize, complaint: Option<&str>) -> Prompt {
+        if self.glossary.is_none() {
+            return self.glossary_prompt(complaint);
+        }
+        let text = &self.patches[piece].text;
+        let values =
+            context! { language => self.language.name.as_str(), text => text.as_str(), complaint };
+        let tokens = f64::from(token_ceiling(text)) * (self.language.token_factor() + 0.4) + 100.0;
+        let request = self.brief.templates.render("translate", values);
+        ask(&self.system_text(), request, tokens as u32, Expect::Rewrite(text.clone()))
+    }
+
+    fn check(&self, piece: usize, reply: &Reply) -> Result<String, String> {
+        if self.glossary.is_none() {
+            return self.read_glossary(reply);
+        }
+        let patch = &self.patches[piece];
+        let text = patch.reply(reply)?;
+        if piece < self.titles {
+            let title = one_line(text.trim_matches(['"', '\'']));
+            return Ok(if text == patch.text { text.into() } else { json!(title).to_string() });
+        }
+        let (original, translated) = (Document::parse(&patch.text), Document::parse(text));
+        if shape(&original) != shape(&translated) {
+            return Err(
+                "the reply's headings, paragraphs, lists or tables did not match the original's"
+                    .into(),
+            );
+        }
+        if let Some(complaint) = lost_in_translation(&patch.text, text) {
+            return Err(complaint);
+        }
+        if text.len() * 4 + 40 < patch.text.len() {
+            return Err("the reply left out much of the text".into());
+        }
+        // The simulation gives back what it is given.
+        if let Some(stray) = self.language.stray(text, false).filter(|_| !reply.simulated) {
+            return Err(format!("the reply was in {stray}, not in {}", self.language.name));
+        }
+        Ok(if self.bilingual { interleaved(&original, &translated) } else { text.into() })
+    }
+
+    fn fallback(&self, piece: usize) -> Option<Fallback> {
+        match self.glossary {
+            Some(_) => self.patches[piece].kept(),
+            None => {
+                Some(Fallback { text: "[]".into(), outcome: "the book is translated without one" })
+            }
+        }
+    }
+
+    fn next_round(&mut self, texts: &[Option<String>]) -> bool {
+        let is_first = self.glossary.is_none();
+        let made = || serde_json::from_str(texts.first()?.as_ref()?).ok();
+        self.glossary.get_or_insert_with(|| made().unwrap_or_default());
+        is_first
+    }
+
+    fn rounds_left(&self) -> u32 {
+        self.glossary.is_none().into()
+    }
+
+    fn assemble(&self, texts: &[Option<String>]) -> String {
+        sew(&self.brief.text, &self.patches, if self.glossary.is_some() { texts } else { &[] })
+    }
+
+    fn system_text(&self) -> String {
+        let line = |entry: &Entry| one_line(&format!("{} → {}", entry.term, entry.translation));
+        let glossary: Vec<_> = self.glossary.iter().flatten().map(line).collect();
+        self.brief.templates.render(
+            "translate_system",
+            context! { language => self.language.name.as_str(), glossary },
+        )
+    }
+}
+
+/// The values of the front matter's keys that hold `key`.
+fn fields(text: &str, key: &str) -> Vec<Patch> {
+    let matter = &text[..Document::parse(text).front_matter.map_or(0, |matter| matter.end)];
+    let named = FIELD.captures_iter(matter).filter(|found| found[1].contains(key));
+    named.filter_map(|found| Some(Patch::new(text, found.get(2)?.range()))).collect()
+}
+
+/// The longer words and the names that the book uses most.
+fn recurring(prose: &str) -> Vec<String> {
+    let mut counts: HashMap<String, usize> = HashMap::default();
+    for (_, word) in words(prose).filter(|(_, word)| word.len() > 4 && !is_common_english(word)) {
+        *counts.entry(word.to_lowercase()).or_default() += 1;
+    }
+    for name in facts::names(prose) {
+        counts.remove(&name.to_lowercase());
+        *counts.entry(name.into()).or_default() += 2;
+    }
+    let mut counts: Vec<_> = counts
+        .into_iter()
+        .filter(|(_, count)| *count > 1)
+        .map(|(word, count)| (Reverse(count), word))
+        .collect();
+    counts.sort();
+    counts.into_iter().take(CANDIDATES).map(|(_, word)| word).collect()
+}
+
+/// Each block's kind, with a heading's level or the number of a table's rows or a list's items.
+fn shape(document: &Document) -> Vec<(BlockKind, usize)> {
+    let is_item = |line: &&str| {
+        let marker = line.split_whitespace().next().unwrap_or_default();
+        ["-", "*", "+"].contains(&marker)
+            || marker.strip_suffix(['.', ')']).is_some_and(|n| n.parse::<u32>().is_ok())
+    };
+    let mut levels = document.headings.iter().map(|heading| usize::from(heading.level));
+    let size = |block: &Block| {
+        let lines = document.text[block.range.clone()].trim().lines();
+        let size = match block.kind {
+            BlockKind::Heading => levels.next().unwrap_or(0),
+            BlockKind::Table => lines.count(),
+            BlockKind::List => lines.filter(is_item).count(),
+            _ => 0,
+        };
+        (block.kind, size)
+    };
+    document.blocks.iter().map(size).collect()
+}
+
+/// Each block of the original, followed by its translation.
+fn interleaved(original: &Document, translated: &Document) -> String {
+    let patches: Vec<_> = original
+        .blocks
+        .iter()
+        .map(|block| Patch::new(original.text, block.range.clone()))
+        .collect();
+    let mut headings = translated.headings.iter();
+    let paired = patches.iter().zip(&translated.blocks).map(|(patch, block)| {
+        let (first, second) = (&patch.text, translated.text[block.range.clone()].trim());
+        Some(match block.kind {
+            BlockKind::Heading => {
+                let (title, underline) = first.split_at(first.rfind('\n').unwrap_or(first.len()));
+                format!("{title} / {}{underline}", headings.next()?.text)
+            }
+            BlockKind::Footnote => format!("{first} /{}", second.split_once("]:")?.1),
+            BlockKind::Code | BlockKind::Html | BlockKind::Rule => return None,
+            _ => format!("{first}\n\n> {}", without_marks(second).replace('\n', "\n> ")),
+        })
+    });
+    sew(original.text, &patches, &paired.collect::<Vec<_>>())
+}
