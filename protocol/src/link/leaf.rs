@@ -7,8 +7,10 @@ use futures_util::{Sink, SinkExt, Stream, StreamExt};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, oneshot, watch};
 
+use tokio_util::task::AbortOnDropHandle;
+
 use super::{
-    LinkStatus, Message,
+    Link, LinkStatus, Message,
     memory::{BACKLOG, Broker, Target},
 };
 use crate::wire;
@@ -83,6 +85,35 @@ pub(super) async fn serve(broker: &Arc<Broker>, frames: impl Stream<Item = Bytes
         }
     })
     .await;
+}
+
+/// The same for a process whose own link is NATS, such as a cluster's coordinator.
+pub(super) async fn serve_over_nats(link: &Link, frames: impl Stream<Item = Bytes> + Sink<Bytes>) {
+    let (leaf, outgoing) = mpsc::channel(BACKLOG);
+    let (received, mut incoming) = mpsc::channel(BACKLOG);
+    let relay = async {
+        let mut forwarders = HashMap::new();
+        while let Some(frame) = incoming.recv().await {
+            match frame {
+                Frame::Subscribe { id, pattern } => {
+                    let Ok(mut messages) = link.subscribe(&pattern).await else { continue };
+                    let leaf = leaf.clone();
+                    let forwarder = tokio::spawn(async move {
+                        while let Some(message) = messages.next().await {
+                            let _ =
+                                leaf.try_send(Outgoing::Frame(Frame::carrying(Some(id), message)));
+                        }
+                    });
+                    forwarders.insert(id, AbortOnDropHandle::new(forwarder));
+                }
+                Frame::Unsubscribe { id } => drop(forwarders.remove(&id)),
+                Frame::Message { subject, reply, payload, .. } => {
+                    drop(link.send(&subject, reply, payload).await)
+                }
+            }
+        }
+    };
+    tokio::join!(pump(frames, outgoing, move |frame| drop(received.try_send(frame))), relay);
 }
 
 /// Reads and writes side by side, until either direction ends.

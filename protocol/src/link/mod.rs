@@ -235,10 +235,11 @@ impl Link {
         leaf::join(self.broker().cloned(), self.0.status.clone(), frames)
     }
 
-    /// Serves one process that has joined this in-process link.
+    /// Serves one process that has joined this link.
     pub async fn serve_leaf(&self, frames: impl Stream<Item = Bytes> + Sink<Bytes>) {
-        if let Some(broker) = self.broker() {
-            leaf::serve(broker, frames).await;
+        match self.broker() {
+            Some(broker) => leaf::serve(broker, frames).await,
+            None => leaf::serve_over_nats(self, frames).await,
         }
     }
 

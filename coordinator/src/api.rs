@@ -1,0 +1,325 @@
+//! Answers requests, whichever way they came. Only what must be in step with the scheduler runs
+//! inside the engine.
+
+use std::{
+    fs::File,
+    io::{Read, Seek, SeekFrom},
+    sync::{Arc, Mutex},
+};
+
+use jiff::Timestamp;
+use tokio::sync::oneshot;
+use xsarena_protocol::{
+    Advert, Answer, Health, JobId, JobState, JobStatus, MAX_BLOB_BYTES, MAX_SPEC_BYTES, NodeId,
+    PAGE_BYTES, Refusal, Request, Role, Submission, Supervised,
+};
+
+use crate::{
+    draft::Draft,
+    engine::{Errand, Message, State},
+    folders::{Folders, Update},
+    records::Record,
+    store::{self, Store, StoreError},
+};
+
+const EVENTS_PER_PAGE: usize = 1_000;
+const JOBS_PER_PAGE: usize = 5_000;
+const MAX_LABEL_BYTES: usize = 8 << 10;
+
+type Result<T> = std::result::Result<T, Refusal>;
+
+#[derive(Clone)]
+pub(crate) struct Api {
+    pub id: NodeId,
+    pub service: bool,
+    pub engine: Supervised<Message>,
+    pub store: Store,
+    pub folders: Folders,
+    /// The newest backup, while its pages are fetched.
+    pub backup: Arc<Mutex<Option<(u64, File)>>>,
+    /// Workflows with sources are opened one at a time, which bounds their memory.
+    pub large_submissions: Arc<tokio::sync::Mutex<()>>,
+}
+
+impl Api {
+    pub async fn answer(&self, request: Request) -> Result<Answer> {
+        let job_answer = |status| Answer::Job(Box::new(status));
+        match request {
+            Request::PutBlob { id, page, bytes } => {
+                if bytes.len() > PAGE_BYTES || page as usize >= MAX_BLOB_BYTES / PAGE_BYTES {
+                    return Err(Refusal::Invalid(format!(
+                        "a job's file may not pass {} MiB",
+                        MAX_BLOB_BYTES >> 20
+                    )));
+                }
+                self.write(Record::BlobPage(id, page, bytes)).await.map(|()| Answer::Ok)
+            }
+            Request::Submit(submission) => self.submit(*submission).await.map(job_answer),
+            Request::List { before, limit } => self.list(before, limit as usize).await,
+            Request::Status { job } => self.status(job).await.map(job_answer),
+            Request::Events { job, after } => {
+                let id = self.find(job).await?.id;
+                let lines = self
+                    .read(move |store| store.events(id.as_str(), after, EVENTS_PER_PAGE))
+                    .await?;
+                let events = lines.iter().map(|line| serde_json::from_slice(line).map_err(failed));
+                events.collect::<Result<_>>().map(Answer::Events)
+            }
+            Request::Export { job } => {
+                let status = self.status(job).await?;
+                let text =
+                    self.ask_desk(&status.id, |asker| Errand::WriteOutput(Some(asker))).await?;
+                Ok(Answer::Output { status: Box::new(status), text })
+            }
+            Request::Parts { job } => {
+                self.ask_desk(&self.find(job).await?.id, Errand::Parts).await.map(Answer::Parts)
+            }
+            Request::Submission { job } => self.submission(job).await,
+            Request::Control { job, control } => {
+                let change = move |state: &mut State| {
+                    let id = state.find(&job)?.id;
+                    state.scheduler.control(&id, control)?;
+                    state.find(id.as_str())
+                };
+                self.durably(change).await.map(job_answer)
+            }
+            Request::Remove { job } => {
+                let removed = self.durably(move |state| state.remove(&job)).await?;
+                let _ = self.folders.flush().await;
+                Ok(Answer::Removed(vec![removed]))
+            }
+            Request::Collect { older_than_secs, dry_run } => {
+                self.collect(older_than_secs, dry_run).await
+            }
+            Request::Nodes => {
+                let mut nodes = vec![Advert::new(Role::Coordinator, self.id.clone())];
+                nodes.extend(self.visit(|state| state.scheduler.adverts()).await?);
+                Ok(Answer::Nodes(nodes))
+            }
+            Request::Health => self.health().await.map(Answer::Health),
+            Request::Backup { copy, page } => self.backup_page(copy, page).await,
+        }
+    }
+
+    pub async fn health(&self) -> Result<Health> {
+        let load = self.visit(|state| state.scheduler.load_now()).await?;
+        let (store_id, jobs) = self.read(|store| store.identity()).await?;
+        Ok(Health {
+            coordinator: self.id.clone(),
+            store_id,
+            store_format: store::FORMAT,
+            service: self.service,
+            jobs,
+            active_jobs: load.active_jobs,
+            ready_calls: load.ready_calls,
+            calls_in_flight: load.calls_in_flight,
+        })
+    }
+
+    /// Runs `look` inside the engine, and answers at once.
+    pub async fn visit<T: Send + 'static>(
+        &self,
+        look: impl FnOnce(&mut State) -> T + Send + 'static,
+    ) -> Result<T> {
+        let (asker, answer) = oneshot::channel();
+        self.engine.send(Message::Visit(Box::new(|state| drop(asker.send(look(state))))));
+        answer.await.map_err(|_| restarting())
+    }
+
+    /// Runs `change` inside the engine, and answers when it and all before it are committed.
+    pub async fn durably<T: Send + 'static>(
+        &self,
+        change: impl FnOnce(&mut State) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (asker, answer) = oneshot::channel();
+        self.engine.send(Message::Visit(Box::new(|state| {
+            let outcome = change(state);
+            state.after_commit(|_| drop(asker.send(outcome)));
+        })));
+        answer.await.map_err(|_| restarting())?
+    }
+
+    async fn submit(&self, submission: Submission) -> Result<JobStatus> {
+        check(&submission)?;
+        let _turn = if submission.blobs.is_empty() {
+            None
+        } else {
+            Some(self.large_submissions.lock().await)
+        };
+        let again = submission.clone();
+        if let Some(status) = self.visit(move |state| state.resubmit(&again)).await?? {
+            return self.durably(|_| Ok(status)).await;
+        }
+        let store = self.store.clone();
+        let open = move || Draft::begin(&store, &submission).map(|opened| (submission, opened));
+        let (submission, (draft, new)) =
+            tokio::task::spawn_blocking(open).await.map_err(failed)?.map_err(Refusal::Invalid)?;
+        self.durably(|state| state.submit(submission, draft, new)).await
+    }
+
+    async fn find(&self, job: String) -> Result<JobStatus> {
+        self.durably(move |state| state.find(&job)).await
+    }
+
+    /// Also rebuilds the job's folder, if it is missing or behind.
+    async fn status(&self, job: String) -> Result<JobStatus> {
+        let status = self.find(job).await?;
+        // The desk may still be writing the files that are about to be checked.
+        let id = status.id.clone();
+        let _ = self.visit(move |state| state.desk_caught_up(&id)).await?.await;
+        let (asker, stale) = oneshot::channel();
+        self.folders.send(Update::Check(Box::new(status.clone()), asker));
+        if stale.await.unwrap_or(false) {
+            let (id, created_at) = (status.id.clone(), status.created_at);
+            self.visit(move |state| state.send_to_desk(&id, Errand::WriteManifest(created_at)))
+                .await?;
+            let _ = self.ask_desk(&status.id, |asker| Errand::WriteOutput(Some(asker))).await;
+            let _ = self.folders.flush().await;
+        }
+        Ok(status)
+    }
+
+    async fn list(&self, before: Option<u64>, limit: usize) -> Result<Answer> {
+        let limit = limit.clamp(1, JOBS_PER_PAGE);
+        let records = self.read(move |store| store.jobs_before(before, limit)).await?;
+        let next = records.last().map(|record| record.number).filter(|_| records.len() == limit);
+        let jobs = self.visit(move |state| {
+            let current = records.iter().map(|record| {
+                state.scheduler.status(&record.id).unwrap_or_else(|| record.status())
+            });
+            current.collect()
+        });
+        Ok(Answer::Jobs { jobs: jobs.await?, next })
+    }
+
+    async fn submission(&self, job: String) -> Result<Answer> {
+        let id = self.find(job).await?.id;
+        let found = self
+            .read(move |store| Ok(store.job(id.as_str())?.zip(store.material(id.as_str(), false)?)))
+            .await?;
+        let (job, material) =
+            found.ok_or_else(|| Refusal::NotFound("the job was removed".into()))?;
+        let (inputs, record) = (material.inputs, job.record);
+        Ok(Answer::Submission(Box::new(Submission {
+            id: inputs.id,
+            key: inputs.key,
+            redo: false,
+            spec: inputs.spec,
+            blobs: inputs.blobs,
+            out: record.out,
+            provenance: inputs.provenance,
+            options: record.options,
+        })))
+    }
+
+    async fn collect(&self, older_than_secs: u64, dry_run: bool) -> Result<Answer> {
+        let (now, mut before, mut removed) = (Timestamp::now(), None, Vec::new());
+        loop {
+            let records = self.read(move |store| store.jobs_before(before, 500)).await?;
+            let Some(last) = records.last() else { break };
+            before = Some(last.number);
+            let over = records
+                .into_iter()
+                .filter(|job| matches!(job.state, JobState::Done | JobState::Cancelled));
+            let old = over.filter(|job| {
+                now.duration_since(job.updated_at).as_secs().max(0) as u64 >= older_than_secs
+            });
+            let mut ids: Vec<JobId> = old.map(|job| job.id).collect();
+            if !dry_run {
+                let remove = move |state: &mut State| {
+                    Ok(ids.iter().flat_map(|id| state.remove(id.as_str())).collect())
+                };
+                ids = self.durably(remove).await?;
+            }
+            removed.append(&mut ids);
+        }
+        if !dry_run {
+            let _no_submission_in_between = self.large_submissions.lock().await;
+            self.write(Record::RemoveUnusedBlobs).await?;
+            let _ = self.folders.flush().await;
+        }
+        Ok(Answer::Removed(removed))
+    }
+
+    async fn backup_page(&self, copy: u64, page: u32) -> Result<Answer> {
+        let (store, backup) = (self.store.clone(), self.backup.clone());
+        let read = move || {
+            let mut backup = backup.lock().unwrap();
+            if page == 0 && backup.as_ref().is_none_or(|(held, _)| *held != copy) {
+                *backup = Some((copy, store.backup().map_err(failed)?));
+            }
+            let Some((_, file)) = backup.as_mut().filter(|(held, _)| *held == copy) else {
+                return Err(Refusal::Conflict(
+                    "another backup began, or the coordinator restarted".into(),
+                ));
+            };
+            let mut bytes = Vec::new();
+            file.seek(SeekFrom::Start(u64::from(page) * PAGE_BYTES as u64)).map_err(failed)?;
+            if file.take(PAGE_BYTES as u64).read_to_end(&mut bytes).map_err(failed)? == 0 {
+                *backup = None;
+            }
+            Ok(Answer::Page(bytes.into()))
+        };
+        tokio::task::spawn_blocking(read).await.map_err(failed)?
+    }
+
+    async fn ask_desk<T: Send + 'static>(
+        &self,
+        job: &JobId,
+        errand: impl FnOnce(oneshot::Sender<std::result::Result<T, String>>) -> Errand,
+    ) -> Result<T> {
+        let (asker, answer) = oneshot::channel();
+        let (job, errand) = (job.clone(), errand(asker));
+        self.engine.send(Message::Visit(Box::new(move |state| state.send_to_desk(&job, errand))));
+        answer.await.map_err(|_| restarting())?.map_err(Refusal::Failed)
+    }
+
+    async fn write(&self, record: Record) -> Result<()> {
+        self.durably(|state| {
+            state.write(record);
+            Ok(())
+        })
+        .await
+    }
+
+    async fn read<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&Store) -> std::result::Result<T, StoreError> + Send + 'static,
+    ) -> Result<T> {
+        let store = self.store.clone();
+        tokio::task::spawn_blocking(move || query(&store)).await.map_err(failed)?.map_err(|error| {
+            match error {
+                StoreError::Io { .. } => Refusal::Unavailable(error.to_string()),
+                _ => failed(error),
+            }
+        })
+    }
+}
+
+fn check(submission: &Submission) -> Result<()> {
+    let options = &submission.options;
+    let labels = submission.key.len() + submission.out.as_ref().map_or(0, String::len);
+    let fault = if submission.spec.len() + submission.provenance.len() > MAX_SPEC_BYTES {
+        format!("the job's spec is over the limit of {} MiB", MAX_SPEC_BYTES >> 20)
+    } else if labels + xsarena_protocol::wire::json(&options.route).len() > MAX_LABEL_BYTES {
+        format!(
+            "the job's key, output path and route are over the limit of {} KiB",
+            MAX_LABEL_BYTES >> 10
+        )
+    } else if options.concurrency == Some(0) {
+        "the job's concurrency must be at least 1".into()
+    } else if options.max_cost.is_some_and(|cost| !(cost.is_finite() && cost >= 0.0)) {
+        "the job's cost budget must be a number of dollars, 0 or more".into()
+    } else {
+        return Ok(());
+    };
+    Err(Refusal::Invalid(fault))
+}
+
+fn restarting() -> Refusal {
+    Refusal::Unavailable("the coordinator is restarting or stopping".into())
+}
+
+fn failed(error: impl ToString) -> Refusal {
+    Refusal::Failed(error.to_string())
+}

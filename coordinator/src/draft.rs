@@ -1,0 +1,170 @@
+//! A job's workflow, open in memory. It is a cache: the store can rebuild it at any time.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use bytes::Bytes;
+use serde_json::{Map, Value, json};
+use xsarena_authoring::{Action, Call, PromptContext, Verdict, Workflow};
+use xsarena_protocol::{BlobId, CallId, JobId, Prompt, Submission};
+
+use crate::{
+    scheduler::{Grant, Hearing, NewCall, NewJob, Ruling},
+    store::{Material, Store},
+};
+
+/// Prompts made to size a call are kept for its sending, up to this many.
+const KEPT_PROMPTS: usize = 64;
+
+pub(crate) struct Draft {
+    id: JobId,
+    spec: Bytes,
+    provenance: Bytes,
+    pub workflow: Box<dyn Workflow>,
+    /// The window of the newest task, which the next ones most likely share.
+    window: Option<u32>,
+    prompts: foldhash::HashMap<CallId, Prompt>,
+    ready: foldhash::HashSet<CallId>,
+}
+
+impl Draft {
+    /// Opens a new job's workflow, which is also what checks its spec.
+    pub fn begin(store: &Store, submission: &Submission) -> Result<(Self, NewJob), String> {
+        let Submission { id, spec, blobs, provenance, .. } = submission;
+        let mut draft = Self::open(store, id, spec, blobs, provenance)?;
+        guarded(move || {
+            let calls = draft.workflow.start();
+            let new = NewJob {
+                calls: draft.size(calls),
+                kind: draft.workflow.kind().into(),
+                title: draft.workflow.title(),
+                progress: draft.workflow.progress(),
+            };
+            (draft, new)
+        })
+    }
+
+    /// Replays the stored verdicts. No reply is judged again.
+    pub fn load(store: &Store, id: &JobId) -> Result<Self, String> {
+        let material = store.material(id.as_str(), true).map_err(|error| error.to_string())?;
+        let Material { inputs, steps } = material.ok_or_else(|| format!("job {id} was removed"))?;
+        let mut draft = Self::open(store, id, &inputs.spec, &inputs.blobs, &inputs.provenance)?;
+        guarded(move || {
+            draft.ready.extend(draft.workflow.start().into_iter().map(|call| call.id));
+            for step in steps {
+                let applied = draft.workflow.apply(&step.call, &step.verdict);
+                draft.ready.remove(&step.call);
+                draft.ready.extend(applied.ready.into_iter().map(|call| call.id));
+            }
+            draft
+        })
+    }
+
+    /// `None` if a late reply from an earlier attempt has settled the call in the meantime.
+    pub fn prompt(&mut self, grant: &Grant) -> Option<Prompt> {
+        if !self.ready.contains(&grant.lease.call) {
+            return None;
+        }
+        if self.window != grant.window || !grant.notes.is_empty() {
+            self.window = grant.window;
+            self.prompts.clear();
+        }
+        let context = PromptContext { window: grant.window, notes: &grant.notes };
+        let call = &grant.lease.call;
+        Some(self.prompts.remove(call).unwrap_or_else(|| self.workflow.prompt(call, &context)))
+    }
+
+    pub fn judge(&mut self, hearing: &Hearing) -> Option<Ruling> {
+        let call = &hearing.lease.call;
+        let verdict = self.workflow.judge(call, &hearing.reply);
+        match verdict.action {
+            Action::AskAgain | Action::GiveUp if hearing.stale => return None,
+            Action::GiveUp => return Some(give_up(verdict.reason)),
+            _ => {}
+        }
+        self.prompts.remove(call);
+        self.ready.remove(call);
+        let applied = self.workflow.apply(call, &verdict);
+        let (ready, progress) = (self.size(applied.ready), self.workflow.progress());
+        Some(Ruling { verdict, ready, chunk: applied.chunk, flags: applied.flags, progress })
+    }
+
+    pub fn manifest(&self, created_at: jiff::Timestamp) -> String {
+        let mut manifest: Map<String, Value> =
+            serde_json::from_slice(&self.provenance).unwrap_or_default();
+        manifest.insert("job_id".into(), json!(self.id));
+        manifest.insert("timestamp".into(), json!(created_at));
+        manifest.insert("final_system_text".into(), json!(self.workflow.system_text()));
+        manifest.insert(
+            "resolved_run_spec".into(),
+            serde_json::from_slice(&self.spec).unwrap_or_default(),
+        );
+        serde_json::to_string_pretty(&manifest).expect("JSON values can be written")
+    }
+
+    fn open(
+        store: &Store,
+        id: &JobId,
+        spec: &Bytes,
+        blobs: &[BlobId],
+        provenance: &Bytes,
+    ) -> Result<Self, String> {
+        let blobs = if blobs.is_empty() { Ok(Default::default()) } else { store.blobs(blobs) };
+        let blobs = blobs.map_err(|error| error.to_string())?;
+        if let Some((id, _)) = blobs.iter().find(|(id, content)| BlobId::of(content) != **id) {
+            return Err(format!("the job's file {id} is missing or incomplete in the store"));
+        }
+        let workflow = guarded(|| xsarena_authoring::open(spec, &blobs))?
+            .map_err(|error| error.to_string())?;
+        let (spec, provenance) = (spec.clone(), provenance.clone());
+        Ok(Self {
+            id: id.clone(),
+            spec,
+            provenance,
+            workflow,
+            window: None,
+            prompts: Default::default(),
+            ready: Default::default(),
+        })
+    }
+
+    /// Budgets are reserved before a task is sent, so each call's size is found when it gets ready.
+    fn size(&mut self, calls: Vec<Call>) -> Vec<NewCall> {
+        let size = |Call { id, chain }| {
+            let prompt = self.workflow.prompt(&id, &PromptContext::default());
+            let (input_tokens, output_tokens) = (prompt.input_tokens(), prompt.max_tokens);
+            if self.window.is_none() && self.prompts.len() < KEPT_PROMPTS {
+                self.prompts.insert(id.clone(), prompt);
+            }
+            self.ready.insert(id.clone());
+            NewCall { id, chain, input_tokens, output_tokens }
+        };
+        calls.into_iter().map(size).collect()
+    }
+}
+
+/// A ruling that fails the job and changes nothing else.
+pub(crate) fn give_up(reason: Option<String>) -> Ruling {
+    Ruling {
+        verdict: Verdict {
+            action: Action::GiveUp,
+            text: String::new(),
+            reason,
+            data: Default::default(),
+        },
+        ready: Vec::new(),
+        chunk: None,
+        flags: Vec::new(),
+        progress: Default::default(),
+    }
+}
+
+/// A bug in one workflow must fail its job, not the coordinator.
+pub(crate) fn guarded<T>(action: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(action)).map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        format!(
+            "internal error: {}",
+            text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic")
+        )
+    })
+}

@@ -1,0 +1,148 @@
+//! One actor for each job at work. It makes prompts and judges replies, beside the scheduler.
+
+use jiff::Timestamp;
+use ractor::{Actor, ActorProcessingErr, ActorRef};
+use tokio::sync::oneshot;
+use xsarena_protocol::{JobId, Part, Task};
+
+use super::Message;
+use crate::{
+    draft::{Draft, give_up, guarded},
+    folders::{self, Folders, Update},
+    scheduler::{Grant, Hearing, Input},
+    store::Store,
+};
+
+pub(crate) enum Errand {
+    Prompt(Box<Grant>),
+    Judge(Box<Hearing>),
+    /// Writes the manifest, with this time of submission, and the outline if there is one.
+    WriteManifest(Timestamp),
+    WriteOutline,
+    /// Writes `output.md`, and answers with it if anyone asks.
+    WriteOutput(Option<oneshot::Sender<Result<String, String>>>),
+    Parts(oneshot::Sender<Result<Vec<Part>, String>>),
+    Echo(oneshot::Sender<()>),
+    /// Stops after the errands before it, which `stop` would overtake.
+    Close,
+}
+
+pub(super) struct Desk {
+    pub job: JobId,
+    pub engine: ActorRef<Message>,
+    pub store: Store,
+    pub folders: Folders,
+}
+
+pub(super) struct State {
+    /// Loaded at the first errand. After a failure it holds the cause, for every errand to report.
+    draft: Option<Result<Draft, String>>,
+    outline_written: bool,
+    /// `output.md` as last written, until the next verdict.
+    output: Option<String>,
+}
+
+impl Actor for Desk {
+    type Msg = Errand;
+    type State = State;
+    type Arguments = Option<Draft>;
+
+    async fn pre_start(
+        &self,
+        _: ActorRef<Errand>,
+        draft: Option<Draft>,
+    ) -> Result<State, ActorProcessingErr> {
+        Ok(State { draft: draft.map(Ok), outline_written: false, output: None })
+    }
+
+    async fn handle(
+        &self,
+        myself: ActorRef<Errand>,
+        errand: Errand,
+        state: &mut State,
+    ) -> Result<(), ActorProcessingErr> {
+        if state.draft.is_none() {
+            let (store, job) = (self.store.clone(), self.job.clone());
+            state.draft =
+                Some(tokio::task::spawn_blocking(move || Draft::load(&store, &job)).await?);
+        }
+        match errand {
+            Errand::Prompt(grant) => self.make_task(*grant, state),
+            Errand::Judge(hearing) => {
+                state.output = None;
+                let ruling = state
+                    .with(|draft| draft.judge(&hearing))
+                    .unwrap_or_else(|why| Some(give_up(Some(why))));
+                self.tell(Message::Input(Input::Judged(hearing.lease, ruling.map(Box::new)), None));
+            }
+            Errand::WriteManifest(created_at) => {
+                if let Ok(manifest) = state.with(|draft| draft.manifest(created_at)) {
+                    self.write(folders::MANIFEST, manifest);
+                }
+                (state.outline_written, state.output) = (false, None);
+                self.write_outline(state);
+            }
+            Errand::WriteOutline => self.write_outline(state),
+            Errand::WriteOutput(asker) => {
+                self.write_outline(state);
+                let output = state.output.take().map(Ok).unwrap_or_else(|| {
+                    state
+                        .with(|draft| draft.workflow.output())
+                        .inspect(|text| self.write(folders::OUTPUT, text.clone()))
+                });
+                match asker {
+                    Some(asker) => drop(asker.send(output)),
+                    None => state.output = output.ok(),
+                }
+            }
+            Errand::Parts(asker) => drop(asker.send(state.with(|draft| draft.workflow.parts()))),
+            Errand::Echo(asker) => drop(asker.send(())),
+            Errand::Close => myself.stop(None),
+        }
+        Ok(())
+    }
+}
+
+impl Desk {
+    fn make_task(&self, grant: Grant, state: &mut State) {
+        let prompt = state.with(|draft| draft.prompt(&grant));
+        let Grant { lease, worker, backend, model, tab, timeout_secs, .. } = grant;
+        self.tell(match prompt {
+            Ok(Some(prompt)) => Message::Task(
+                worker,
+                Box::new(Task { lease, backend, model, tab, prompt, timeout_secs }),
+            ),
+            unmade => Message::Input(Input::Unsendable(lease, unmade.err()), None),
+        });
+    }
+
+    fn write_outline(&self, state: &mut State) {
+        if !state.outline_written
+            && let Ok(Some(outline)) = state.with(|draft| draft.workflow.outline())
+        {
+            self.write(folders::OUTLINE, outline);
+            state.outline_written = true;
+        }
+    }
+
+    fn write(&self, name: &'static str, text: String) {
+        self.folders.send(Update::File(self.job.clone(), name, text));
+    }
+
+    fn tell(&self, message: Message) {
+        // An engine that has gone takes its desks with it.
+        let _ = self.engine.cast(message);
+    }
+}
+
+impl State {
+    fn with<T>(&mut self, action: impl FnOnce(&mut Draft) -> T) -> Result<T, String> {
+        let draft = self
+            .draft
+            .as_mut()
+            .expect("loaded before any errand")
+            .as_mut()
+            .map_err(|why| why.clone())?;
+        guarded(|| action(draft)).inspect_err(|why| self.draft = Some(Err(why.clone())))
+    }
+}

@@ -1,0 +1,172 @@
+//! Each job's folder, `jobs/<id>/`. It is a view of the store, so nothing here is synced to disk,
+//! and a failure is only logged.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::mpsc,
+};
+
+use foldhash::HashMap;
+use serde::Deserialize;
+use tokio::sync::oneshot;
+use xsarena_protocol::{JobId, JobStatus};
+
+use crate::store::Store;
+
+pub(crate) const MANIFEST: &str = "run_manifest.json";
+pub(crate) const OUTLINE: &str = "outline.md";
+pub(crate) const OUTPUT: &str = "output.md";
+const STATUS: &str = "job.json";
+const EVENTS: &str = "events.jsonl";
+/// Beyond this many jobs, forgetting where their logs end only costs a look at the files.
+const REMEMBERED_LOGS: usize = 4_096;
+
+/// Writes on a thread of its own, in the order asked.
+#[derive(Clone)]
+pub(crate) struct Folders(mpsc::Sender<Update>);
+
+pub(crate) enum Update {
+    /// Lines for the events `first..=last`.
+    Events {
+        job: JobId,
+        first: u64,
+        last: u64,
+        lines: Vec<u8>,
+    },
+    Status(Box<JobStatus>),
+    File(JobId, &'static str, String),
+    Remove(JobId),
+    /// Brings the log and `job.json` up to date, and tells whether the other files need writing.
+    Check(Box<JobStatus>, oneshot::Sender<bool>),
+    /// Answered when all before it is written.
+    Flush(oneshot::Sender<()>),
+}
+
+struct Writer {
+    store: Store,
+    root: PathBuf,
+    logged: HashMap<JobId, u64>,
+}
+
+impl Folders {
+    pub fn start(store: Store) -> Self {
+        let (updates, inbox) = mpsc::channel();
+        let mut writer =
+            Writer { root: store.folder().join("jobs"), store, logged: HashMap::default() };
+        std::thread::spawn(move || {
+            for update in inbox {
+                if let Err(error) = writer.apply(update) {
+                    tracing::warn!(%error, "cannot update a job's folder in {}", writer.root.display());
+                }
+            }
+        });
+        Self(updates)
+    }
+
+    pub fn send(&self, update: Update) {
+        let _ = self.0.send(update);
+    }
+
+    /// Resolves when everything sent so far is written.
+    pub fn flush(&self) -> oneshot::Receiver<()> {
+        let (done, flushed) = oneshot::channel();
+        self.send(Update::Flush(done));
+        flushed
+    }
+}
+
+impl Writer {
+    fn apply(&mut self, update: Update) -> io::Result<()> {
+        match update {
+            Update::Events { job, first, last, lines } => self.log(job, first, last, &lines),
+            Update::Status(status) => self.write_status(&status),
+            Update::File(job, name, text) => replace(&self.folder(&job), name, text.as_bytes()),
+            Update::Remove(job) => fs::remove_dir_all(self.folder(&job)).or_else(ignore_missing),
+            Update::Check(status, stale) => {
+                let _ = stale.send(self.check(&status)?);
+                Ok(())
+            }
+            Update::Flush(done) => {
+                let _ = done.send(());
+                Ok(())
+            }
+        }
+    }
+
+    fn log(&mut self, job: JobId, first: u64, last: u64, lines: &[u8]) -> io::Result<()> {
+        if self.logged.len() > REMEMBERED_LOGS {
+            self.logged.clear();
+        }
+        let folder = self.folder(&job);
+        if first == 1 {
+            fs::create_dir_all(&folder)?;
+            fs::write(folder.join(EVENTS), lines)?;
+        } else {
+            // A crash can leave a log short of the store, and a rewrite can take it ahead of here.
+            match (
+                self.logged.remove(&job),
+                fs::File::options().append(true).open(folder.join(EVENTS)),
+            ) {
+                (Some(logged), Ok(mut log)) if logged + 1 == first => log.write_all(lines)?,
+                _ => return self.rewrite_log(job, last),
+            }
+        }
+        self.logged.insert(job, last);
+        Ok(())
+    }
+
+    fn rewrite_log(&mut self, job: JobId, last: u64) -> io::Result<()> {
+        let events = self.store.events(job.as_str(), 0, last as usize).map_err(io::Error::other)?;
+        if !events.is_empty() {
+            let lines: Vec<u8> =
+                events.into_iter().flat_map(|line| line.into_iter().chain(*b"\n")).collect();
+            replace(&self.folder(&job), EVENTS, &lines)?;
+            self.logged.insert(job, last);
+        }
+        Ok(())
+    }
+
+    fn check(&mut self, status: &JobStatus) -> io::Result<bool> {
+        #[derive(Deserialize)]
+        struct Written {
+            last_seq: u64,
+        }
+
+        let folder = self.folder(&status.id);
+        let written = fs::read(folder.join(STATUS))
+            .ok()
+            .and_then(|json| serde_json::from_slice::<Written>(&json).ok());
+        // An active job's files are not rewritten for every section.
+        let active = status.state.is_active();
+        let current = written.is_some_and(|written| active || written.last_seq == status.last_seq);
+        let has = |name| folder.join(name).exists();
+        if current && has(EVENTS) && has(MANIFEST) && (active || has(OUTPUT)) {
+            return Ok(false);
+        }
+        self.rewrite_log(status.id.clone(), status.last_seq)?;
+        self.write_status(status).map(|()| true)
+    }
+
+    fn write_status(&self, status: &JobStatus) -> io::Result<()> {
+        replace(&self.folder(&status.id), STATUS, &serde_json::to_vec_pretty(status)?)
+    }
+
+    fn folder(&self, job: &JobId) -> PathBuf {
+        self.root.join(job.as_str())
+    }
+}
+
+fn replace(folder: &Path, name: &str, content: &[u8]) -> io::Result<()> {
+    let draft = folder.join(".draft");
+    if fs::write(&draft, content).is_err() {
+        fs::create_dir_all(folder)?;
+        fs::write(&draft, content)?;
+    }
+    fs::rename(draft, folder.join(name))
+}
+
+fn ignore_missing(error: io::Error) -> io::Result<()> {
+    if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) }
+}

@@ -1,0 +1,43 @@
+//! `endpoint.json`: where other commands find the process that holds the store.
+
+use std::{
+    fs, io,
+    net::{Ipv4Addr, SocketAddr},
+    path::Path,
+};
+
+use serde::{Deserialize, Serialize};
+
+const FILE: &str = "endpoint.json";
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Endpoint {
+    pub url: String,
+    pub token: String,
+}
+
+impl Endpoint {
+    /// A holder that was killed leaves its file behind, so the address may be dead.
+    pub fn read(data_folder: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(data_folder.join(FILE)).ok()?).ok()
+    }
+
+    pub(super) fn new(mut address: SocketAddr, token: Option<String>) -> Self {
+        if address.ip().is_unspecified() {
+            address.set_ip(Ipv4Addr::LOCALHOST.into());
+        }
+        let token = token.unwrap_or_else(|| hex::encode(rand::random::<[u8; 24]>()));
+        Self { url: format!("http://{address}"), token }
+    }
+
+    pub(crate) fn write(&self, data_folder: &Path) -> io::Result<()> {
+        // A temporary file has mode 0600 from its first moment.
+        let draft = tempfile::NamedTempFile::new_in(data_folder)?;
+        fs::write(draft.path(), serde_json::to_vec(self)?)?;
+        draft.persist(data_folder.join(FILE)).map(drop).map_err(|failed| failed.error)
+    }
+
+    pub(crate) fn remove(data_folder: &Path) {
+        let _ = fs::remove_file(data_folder.join(FILE));
+    }
+}

@@ -1,0 +1,136 @@
+//! Everything that reaches the coordinator over its link, and its own heartbeat.
+//!
+//! Each entry takes a permit before it passes anything on, so a flood waits at the link.
+
+use std::{sync::Arc, time::Duration};
+
+use bytes::Bytes;
+use futures_util::future::join_all;
+use tokio::{
+    sync::{OwnedSemaphorePermit, Semaphore},
+    task::JoinSet,
+};
+use xsarena_protocol::{
+    Advert, DurableQueue, HEARTBEAT, Link, LinkError, NodeId, Refusal, Request, Role, Subscription,
+    ToWorker, subjects, wire,
+};
+
+use crate::{
+    api::Api,
+    engine::{Delivery, Message},
+    scheduler::Input,
+};
+
+/// How often each worker is pinged, which is how soon a killed one is noticed.
+const PING_EVERY: Duration = Duration::from_millis(400);
+
+/// Subscribes, and returns the tasks that serve the subscriptions until they are dropped.
+pub(crate) async fn start(
+    api: &Api,
+    link: &Link,
+    results: DurableQueue,
+) -> Result<JoinSet<()>, LinkError> {
+    let mut tasks = JoinSet::new();
+    tasks.spawn(hear_adverts(api.clone(), link.subscribe(subjects::ALL_NODES).await?));
+    tasks.spawn(take_results(api.clone(), link.clone(), results));
+    tasks.spawn(serve_requests(api.clone(), link.clone(), link.subscribe(subjects::API).await?));
+    tasks.spawn(beat(api.clone(), link.clone(), link.subscribe(subjects::ROLL_CALL).await?));
+    tasks.spawn(ping_workers(api.clone(), link.clone()));
+    link.publish(subjects::ROLL_CALL, Bytes::new()).await?;
+    Ok(tasks)
+}
+
+async fn serve_requests(api: Api, link: Link, mut requests: Subscription) {
+    let permits = Arc::new(Semaphore::new(256));
+    while let Some(message) = requests.next().await {
+        let (api, link, permit) = (api.clone(), link.clone(), take(&permits).await);
+        tokio::spawn(async move {
+            let answer = match wire::decode::<Request>(&message.payload) {
+                Ok(request) => api.answer(request).await,
+                Err(error) => {
+                    tracing::warn!(%error, "dropped a request");
+                    Err(Refusal::Invalid(error.to_string()))
+                }
+            };
+            link.respond(&message, wire::encode(&answer)).await;
+            drop(permit);
+        });
+    }
+}
+
+async fn take_results(api: Api, link: Link, mut queue: DurableQueue) {
+    let permits = Arc::new(Semaphore::new(1_024));
+    while let Some((payload, receipt)) = queue.next().await {
+        match wire::decode(&payload) {
+            // During a restart this is dropped unacknowledged, and comes again.
+            Ok(results) => drop(api.engine.send(Message::Results(
+                results,
+                Delivery { receipt, _permit: take(&permits).await },
+            ))),
+            Err(error) => {
+                tracing::warn!(%error, "dropped a message of results");
+                link.acknowledge(receipt).await;
+            }
+        }
+    }
+}
+
+async fn hear_adverts(api: Api, mut adverts: Subscription) {
+    let permits = Arc::new(Semaphore::new(256));
+    while let Some(message) = adverts.next().await {
+        match serde_json::from_slice::<Advert>(&message.payload) {
+            Ok(advert) if advert.v != wire::VERSION => {
+                tracing::warn!(node = %advert.id, version = advert.v, "dropped a heartbeat of an unknown version");
+            }
+            // A node may speak only on its own subject, which is what NATS permissions guard.
+            Ok(advert) if message.subject != subjects::node(advert.role, &advert.id) => {
+                tracing::warn!(subject = ?message.subject, "dropped a heartbeat on the wrong subject");
+            }
+            Ok(advert) => {
+                drop(api.engine.send(Message::Input(
+                    Input::Advert(Box::new(advert)),
+                    Some(take(&permits).await),
+                )))
+            }
+            Err(error) => tracing::warn!(%error, "dropped a heartbeat"),
+        }
+    }
+}
+
+/// The heartbeat comes back through `hear_adverts`, which shows that the link works both ways.
+async fn beat(api: Api, link: Link, mut roll_calls: Subscription) {
+    let subject = subjects::node(Role::Coordinator, &api.id);
+    let advert = wire::json(&Advert::new(Role::Coordinator, api.id.clone()));
+    let (mut ticks, mut status) = (tokio::time::interval(HEARTBEAT), link.status());
+    ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+    loop {
+        tokio::select! {
+            _ = ticks.tick() => {}
+            Some(_) = roll_calls.next() => {}
+            Ok(()) = status.changed() => {
+                api.engine.send(Message::Input(Input::Reconnected, None));
+                let _ = link.publish(subjects::ROLL_CALL, Bytes::new()).await;
+            }
+        }
+        let _ = link.publish(&subject, advert.clone()).await;
+    }
+}
+
+async fn ping_workers(api: Api, link: Link) {
+    let ping = wire::encode(&ToWorker::Ping);
+    let probe = async |worker: NodeId| {
+        if let Err(LinkError::NoResponders) =
+            link.request(&subjects::work(&worker), ping.clone(), PING_EVERY).await
+        {
+            api.engine.send(Message::Input(Input::Unanswered(worker), None));
+        }
+    };
+    loop {
+        let workers = api.visit(|state| state.scheduler.workers()).await.unwrap_or_default();
+        tokio::join!(join_all(workers.into_iter().map(probe)), tokio::time::sleep(PING_EVERY));
+    }
+}
+
+async fn take(permits: &Arc<Semaphore>) -> OwnedSemaphorePermit {
+    permits.clone().acquire_owned().await.expect("the semaphore is never closed")
+}

@@ -1,0 +1,203 @@
+//! What the store holds. These types are store format 1: a new field needs a default.
+
+use bytes::Bytes;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use xsarena_authoring::{Progress, Verdict};
+use xsarena_protocol::{
+    BlobId, CallId, Event, Flag, JobId, JobOptions, JobState, JobStatus, NodeId, TabRef,
+};
+
+/// A job's place in the order of submission, and its key in the store.
+pub(crate) type JobNumber = u64;
+
+/// One change to the store.
+#[derive(Debug, Clone)]
+pub(crate) enum Record {
+    /// A job's inputs, written once.
+    Inputs(JobNumber, Box<Inputs>),
+    /// `open` jobs are the ones that a starting coordinator loads.
+    Job {
+        job: Box<JobRecord>,
+        open: bool,
+    },
+    Call(JobNumber, CallId, Option<CallRecord>),
+    Lease(JobNumber, CallId, u32, Option<LeaseRecord>),
+    Step(JobNumber, u32, Step),
+    Event(JobNumber, Event),
+    Account(String, AccountRecord),
+    BlobPage(BlobId, u32, Bytes),
+    RemoveJob(JobNumber),
+    RemoveUnusedBlobs,
+    /// The worker in the coordinator's own process, which the next coordinator knows to be dead.
+    Resident(NodeId),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Inputs {
+    pub id: JobId,
+    pub key: String,
+    pub spec: Bytes,
+    pub blobs: Vec<BlobId>,
+    pub provenance: Bytes,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct JobRecord {
+    pub number: JobNumber,
+    pub id: JobId,
+    pub key: String,
+    pub kind: String,
+    pub title: String,
+    pub out: Option<String>,
+    pub state: JobState,
+    pub reason: Option<String>,
+    pub options: JobOptions,
+    pub progress: Progress,
+    pub spending: Spending,
+    pub notes: Vec<String>,
+    pub flags: Vec<Flag>,
+    /// The context window that a server's refusals have taught.
+    pub window: Option<u32>,
+    /// The model that answered last.
+    pub model: Option<String>,
+    pub started: bool,
+    pub simulated: bool,
+    /// A real model has answered, so `null` may no longer be picked for an open route.
+    pub real: bool,
+    pub retries: u64,
+    /// How many calls, steps and events the job has had, which also numbers the next of each.
+    pub calls_made_ready: u64,
+    pub steps: u32,
+    pub events: u64,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Spending {
+    pub calls: u64,
+    pub prompt_tokens: u64,
+    pub completion_tokens: u64,
+    /// The sum of the costs that are known.
+    pub cost: f64,
+    pub cost_is_partial: bool,
+    /// The newest reply had no cost, so only a price list can keep a budget.
+    pub needs_prices: bool,
+    /// The dearest call so far, with the tokens that were reserved for it.
+    pub dearest: Option<Reservation>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Reservation {
+    pub tokens: u64,
+    pub cost: f64,
+}
+
+/// A call that has no verdict yet.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct CallRecord {
+    pub chain: u32,
+    pub order: u64,
+    pub input_tokens: u32,
+    pub output_tokens: u32,
+    /// The number of the newest attempt. Stored, because a worker can outlive the coordinator.
+    pub attempt: u32,
+    pub failures: u32,
+    pub shrinks: u32,
+}
+
+/// An attempt whose result has not been counted.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct LeaseRecord {
+    pub worker: NodeId,
+    pub backend: String,
+    pub account: String,
+    pub tab: Option<TabRef>,
+    /// Held until the result comes, even after expiry: the provider may have billed the call.
+    pub reserved: Reservation,
+    pub expired: bool,
+    pub aborting: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Step {
+    pub call: CallId,
+    pub verdict: Verdict,
+}
+
+/// What a restart must not forget about a rate limit.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct AccountRecord {
+    pub written_at: Timestamp,
+    pub hold_ms: u64,
+    pub hold_reason: String,
+    /// How long before `written_at` each recent call started, oldest first.
+    pub start_ages_ms: Vec<u64>,
+}
+
+/// A job with its unsettled work.
+#[derive(Debug, Clone)]
+pub(crate) struct StoredJob {
+    pub record: JobRecord,
+    pub calls: Vec<(CallId, CallRecord)>,
+    pub leases: Vec<(CallId, u32, LeaseRecord)>,
+}
+
+/// All that a scheduler starts from.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Snapshot {
+    pub epoch: u32,
+    pub last_job: JobNumber,
+    pub open_jobs: Vec<StoredJob>,
+    pub accounts: Vec<(String, AccountRecord)>,
+}
+
+impl Spending {
+    pub fn tokens(&self) -> u64 {
+        self.prompt_tokens.saturating_add(self.completion_tokens)
+    }
+
+    pub fn known_cost(&self) -> Option<f64> {
+        // Rounded, so that sums of cents do not show binary noise.
+        (!self.cost_is_partial).then(|| (self.cost * 1e9).round() / 1e9)
+    }
+}
+
+impl JobRecord {
+    /// The job as far as the store knows it; the scheduler adds what is going on now.
+    pub fn status(&self) -> JobStatus {
+        let choices = &self.options.route.choices;
+        let backends: Vec<_> =
+            choices.iter().filter_map(|choice| choice.backend.as_deref()).collect();
+        JobStatus {
+            id: self.id.clone(),
+            kind: self.kind.clone(),
+            title: self.title.clone(),
+            state: self.state,
+            reason: self.reason.clone(),
+            chunks_done: self.progress.chunks_done,
+            chunks_total: self.progress.chunks_total,
+            words: self.progress.words,
+            words_target: self.progress.words_target,
+            tokens: self.spending.tokens(),
+            prompt_tokens: self.spending.prompt_tokens,
+            completion_tokens: self.spending.completion_tokens,
+            cost_usd: self.spending.known_cost(),
+            calls: self.spending.calls,
+            retries: self.retries,
+            in_flight: 0,
+            flags: self.flags.clone(),
+            simulated: self.simulated,
+            priority: self.options.priority,
+            backend: (!backends.is_empty()).then(|| backends.join(",")),
+            model: self.model.clone().or_else(|| choices.first()?.model.clone()),
+            max_cost: self.options.max_cost,
+            max_tokens: self.options.max_tokens,
+            out: self.out.clone(),
+            created_at: self.created_at,
+            updated_at: self.updated_at,
+            last_seq: self.events,
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Workers and bridge nodes: hearing from them, and giving up on them.
+//!
+//! Silence is measured against the coordinator's own heartbeat coming back over the link. While it
+//! does not, the coordinator is the one that is cut off or frozen, and nobody is given up on.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use xsarena_protocol::{Advert, Lease, NodeId, NodeState, Role, TabRef};
+
+use super::{Effect, Millis, Scheduler, gate::Gate};
+use crate::records::LeaseRecord;
+
+const SILENCE: Millis = 6_000;
+/// A longer gap between the coordinator's own heartbeats means that it was cut off.
+const ECHO_GAP: Millis = 2_500;
+/// How long others get to reconnect before a missing subscription counts as death.
+const RECONNECT_TIME: Millis = 3_000;
+
+pub(super) struct Nodes {
+    pub known: BTreeMap<NodeId, Node>,
+    /// Live leases: in all, by backend name, and by tab.
+    pub busy: u32,
+    pub backend_busy: BTreeMap<String, u32>,
+    pub tab_busy: BTreeMap<TabRef, u32>,
+    connected_at: Millis,
+    last_echo: Millis,
+}
+
+#[derive(Default)]
+pub(super) struct Node {
+    /// `None` for a worker that holds leases, and has not spoken since the start or has left.
+    pub advert: Option<Advert>,
+    heard: Millis,
+    pub leases: BTreeSet<Lease>,
+    /// Calls that it still runs under expired leases, which take up its slots.
+    pub strays: u32,
+    /// By backend name.
+    pub gates: BTreeMap<String, Gate>,
+}
+
+impl Nodes {
+    pub fn new(now: Millis) -> Self {
+        Self {
+            known: BTreeMap::new(),
+            busy: 0,
+            backend_busy: BTreeMap::new(),
+            tab_busy: BTreeMap::new(),
+            connected_at: now,
+            last_echo: now,
+        }
+    }
+
+    pub fn reconnected(&mut self, now: Millis) {
+        self.connected_at = now;
+    }
+
+    pub fn adverts(&self) -> impl Iterator<Item = &Advert> {
+        self.known.values().filter_map(|node| node.advert.as_ref())
+    }
+
+    pub fn gate_mut(&mut self, lease: &LeaseRecord) -> Option<&mut Gate> {
+        self.known.get_mut(&lease.worker)?.gates.get_mut(&lease.backend)
+    }
+
+    pub fn occupy(&mut self, lease: Lease, record: &LeaseRecord, now: Millis) {
+        let node = self
+            .known
+            .entry(record.worker.clone())
+            .or_insert_with(|| Node { heard: now, ..Node::default() });
+        node.leases.insert(lease);
+        node.gates.entry(record.backend.clone()).or_default().busy += 1;
+        self.busy += 1;
+        *self.backend_busy.entry(record.backend.clone()).or_default() += 1;
+        if let Some(tab) = &record.tab {
+            *self.tab_busy.entry(tab.clone()).or_default() += 1;
+        }
+    }
+
+    pub fn vacate(&mut self, lease: &Lease, record: &LeaseRecord) {
+        if let Some(node) = self.known.get_mut(&record.worker) {
+            node.leases.remove(lease);
+        }
+        if let Some(gate) = self.gate_mut(record) {
+            gate.busy -= 1;
+        }
+        self.busy -= 1;
+        count_down(&mut self.backend_busy, &record.backend);
+        if let Some(tab) = &record.tab {
+            count_down(&mut self.tab_busy, tab);
+        }
+    }
+}
+
+impl Scheduler {
+    /// The workers to ping, so that a dead one is found at once.
+    pub fn workers(&self) -> Vec<NodeId> {
+        let is_worker =
+            |node: &Node| node.advert.as_ref().is_none_or(|advert| advert.role == Role::Worker);
+        self.nodes
+            .known
+            .iter()
+            .filter(|(_, node)| is_worker(node))
+            .map(|(id, _)| id.clone())
+            .collect()
+    }
+
+    pub(super) fn hear(&mut self, mut advert: Advert) {
+        let (id, now) = (advert.id.clone(), self.now.millis);
+        if id == self.config.id {
+            return self.hear_echo();
+        }
+        if advert.role == Role::Coordinator {
+            return;
+        }
+        let listed: BTreeSet<Lease> = std::mem::take(&mut advert.leases).into_iter().collect();
+        let mut strays = 0;
+        for lease in &listed {
+            let Some(held) = self.held(lease) else { continue };
+            strays += u32::from(held.record.expired);
+            if held.record.aborting {
+                // The first request may have been lost.
+                self.batch.effects.push(Effect::Abort(id.clone(), lease.clone()));
+            }
+        }
+        let stopped = advert.state == NodeState::Stopped;
+        let node = self.nodes.known.entry(id.clone()).or_default();
+        (node.heard, node.strays) = (now, strays);
+        // The results of a worker that has drained may still be on their way through the queue,
+        // so its leases stand until it is found dead.
+        node.advert = (!stopped).then_some(advert);
+        if stopped {
+            if node.leases.is_empty() {
+                self.nodes.known.remove(&id);
+            }
+            return;
+        }
+        let missing: Vec<Lease> = node.leases.difference(&listed).cloned().collect();
+        for lease in missing {
+            if self.held(&lease).is_some_and(|held| held.due.is_some_and(|due| due <= now)) {
+                self.expire(&lease, "never got the task");
+            }
+        }
+    }
+
+    /// Nobody listens on the node's subject. That is death, unless it may still be reconnecting.
+    pub(super) fn doubt(&mut self, id: &NodeId) {
+        let (now, nodes) = (self.now.millis, &self.nodes);
+        let heard_since = |node: &Node| node.advert.is_some() && node.heard >= nodes.connected_at;
+        let settled = now >= nodes.connected_at + RECONNECT_TIME;
+        if now <= nodes.last_echo + ECHO_GAP
+            && nodes.known.get(id).is_some_and(|node| settled || heard_since(node))
+        {
+            self.forget(id);
+        }
+    }
+
+    pub(super) fn forget(&mut self, id: &NodeId) {
+        let Some(node) = self.nodes.known.get_mut(id) else { return };
+        node.advert = None;
+        for lease in node.leases.clone() {
+            self.expire(&lease, "is gone");
+        }
+        // It stays until any replies of its that are being judged have left its slots.
+        if self.nodes.known[id].leases.is_empty() {
+            self.nodes.known.remove(id);
+        }
+    }
+
+    fn hear_echo(&mut self) {
+        let (now, nodes) = (self.now.millis, &mut self.nodes);
+        if now > nodes.last_echo + ECHO_GAP {
+            nodes.connected_at = now;
+        }
+        nodes.last_echo = now;
+        let silent = nodes
+            .known
+            .iter()
+            .filter(|(_, node)| now >= node.heard.max(nodes.connected_at) + SILENCE);
+        for id in silent.map(|(id, _)| id.clone()).collect::<Vec<_>>() {
+            self.forget(&id);
+        }
+    }
+}
+
+fn count_down<K: Ord>(counts: &mut BTreeMap<K, u32>, key: &K) {
+    match counts.get_mut(key) {
+        Some(1) => drop(counts.remove(key)),
+        Some(count) => *count -= 1,
+        None => {}
+    }
+}

@@ -1,0 +1,124 @@
+//! Whose turn it is: lower priority numbers first, and equal ones by turns.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use xsarena_protocol::{JobId, Route};
+
+use super::job::Job;
+
+/// Jobs beyond this many join the turns only when the others leave a slot free, oldest first.
+/// Otherwise ten thousand books would advance together and none would be finished for days.
+const JOBS_TAKING_TURNS: usize = 128;
+
+/// Jobs that can go to the same places wait in one line, so a blocked line is skipped whole.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Line {
+    pub route: Route,
+    pub real: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Queue {
+    lines: BTreeMap<Arc<Line>, BTreeSet<Ticket>>,
+    turns: u64,
+    taking_turns: usize,
+    backlog: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Ticket {
+    priority: i32,
+    standing: Standing,
+    /// When the job last had a slot; 0 before its first.
+    turn: u64,
+    number: u64,
+    job: JobId,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    TakingTurns,
+    Backlog,
+    #[default]
+    Out,
+}
+
+/// A job's own record of where it stands.
+#[derive(Default)]
+pub(super) struct Place {
+    line: Option<Arc<Line>>,
+    ticket: Option<Ticket>,
+    standing: Standing,
+    turn: u64,
+}
+
+impl Queue {
+    /// Puts the job where it now belongs: in its line if it can start a call, else nowhere.
+    pub fn place(&mut self, job: &mut Job) {
+        if let (Some(line), Some(ticket)) = (&job.place.line, job.place.ticket.take())
+            && let Some(tickets) = self.lines.get_mut(line)
+        {
+            tickets.remove(&ticket);
+            if tickets.is_empty() {
+                self.lines.remove(line);
+            }
+        }
+        if !job.is_active() {
+            self.stand(&mut job.place, Standing::Out);
+        } else if job.place.standing == Standing::Out {
+            let room = self.taking_turns < JOBS_TAKING_TURNS && self.backlog == 0;
+            self.stand(
+                &mut job.place,
+                if room { Standing::TakingTurns } else { Standing::Backlog },
+            );
+        }
+        if !job.can_start_a_call() {
+            return;
+        }
+        let (route, real) = (&job.record.options.route, job.record.real);
+        let known = job.place.line.take().filter(|line| line.route == *route && line.real == real);
+        let line = known.unwrap_or_else(|| Arc::new(Line { route: route.clone(), real }));
+        let ticket = Ticket {
+            priority: job.record.options.priority,
+            standing: job.place.standing,
+            turn: job.place.turn,
+            number: job.record.number,
+            job: job.record.id.clone(),
+        };
+        self.lines.entry(line.clone()).or_default().insert(ticket.clone());
+        job.place.line = Some(line);
+        job.place.ticket = Some(ticket);
+    }
+
+    /// The job has had a slot, and goes behind its equals.
+    pub fn take_turn(&mut self, job: &mut Job) {
+        self.turns += 1;
+        job.place.turn = self.turns;
+        self.stand(&mut job.place, Standing::TakingTurns);
+        self.place(job);
+    }
+
+    /// The first job of all the lines that are not `blocked`.
+    pub fn first(&self, blocked: &BTreeSet<Arc<Line>>) -> Option<(Arc<Line>, JobId)> {
+        let open = self.lines.iter().filter(|(line, _)| !blocked.contains(*line));
+        let (ticket, line) =
+            open.filter_map(|(line, tickets)| Some((tickets.first()?, line))).min()?;
+        Some((line.clone(), ticket.job.clone()))
+    }
+
+    fn stand(&mut self, place: &mut Place, standing: Standing) {
+        for (standing, change) in [(place.standing, -1), (standing, 1)] {
+            match standing {
+                Standing::TakingTurns => {
+                    self.taking_turns = self.taking_turns.saturating_add_signed(change)
+                }
+                Standing::Backlog => self.backlog = self.backlog.saturating_add_signed(change),
+                Standing::Out => {}
+            }
+        }
+        place.standing = standing;
+    }
+}

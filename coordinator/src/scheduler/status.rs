@@ -1,0 +1,114 @@
+//! What the scheduler can tell of its state, without changing it.
+
+use xsarena_protocol::{Advert, Choice, JobId, JobStatus, Lease, Route};
+
+use super::{
+    Millis, Scheduler,
+    job::{Job, Phase},
+    lanes::Obstacle,
+};
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Load {
+    pub active_jobs: u64,
+    pub ready_calls: u64,
+    pub calls_in_flight: u64,
+    pub slots: u64,
+}
+
+impl Scheduler {
+    /// Whether the job is in memory, even if only to be removed.
+    pub fn holds(&self, id: &JobId) -> bool {
+        self.jobs.contains_key(id)
+    }
+
+    /// Whether a result for this lease would be news.
+    pub fn expects(&self, lease: &Lease) -> bool {
+        self.held(lease).is_some_and(|held| !held.answered)
+    }
+
+    /// `None` for a job that is not in memory, or is being removed.
+    pub fn status(&self, id: &JobId) -> Option<JobStatus> {
+        let job = self.jobs.get(id).filter(|job| !job.removed)?;
+        let mut status = job.record.status();
+        status.in_flight = job.live;
+        if job.is_active() && job.live == 0 && job.hearings == 0 {
+            status.reason = self.waits_for(job).map(|what| format!("waiting {what}"));
+        }
+        Some(status)
+    }
+
+    /// Whether the store has all that the job's workflow has been told, and nothing is on its way.
+    pub fn is_at_rest(&self, id: &JobId) -> bool {
+        !self.changed_jobs.contains(id)
+            && self.jobs.get(id).is_none_or(|job| job.live == 0 && job.hearings == 0)
+    }
+
+    pub fn adverts(&self) -> Vec<Advert> {
+        let now_busy = |advert: &Advert| {
+            let leases = self.nodes.known[&advert.id].leases.len() as u32;
+            Advert {
+                busy: if advert.offers.is_empty() { advert.busy } else { leases },
+                ..advert.clone()
+            }
+        };
+        self.nodes.adverts().map(now_busy).collect()
+    }
+
+    pub fn load_now(&self) -> Load {
+        let active = || self.jobs.values().filter(|job| job.is_active());
+        let workers = self.nodes.adverts().filter(|advert| !advert.offers.is_empty());
+        Load {
+            active_jobs: active().count() as u64,
+            ready_calls: active().map(|job| job.ready_calls() as u64).sum(),
+            calls_in_flight: self.nodes.busy.into(),
+            slots: workers.map(|advert| u64::from(advert.slots)).sum(),
+        }
+    }
+
+    fn waits_for(&self, job: &Job) -> Option<String> {
+        if let Some(hour) = self.quiet_until() {
+            return Some(format!("for quiet hours to end at {hour:02}:00"));
+        }
+        let route = &job.record.options.route;
+        let seconds = |until: Millis| until.saturating_sub(self.now.millis).div_ceil(1_000);
+        Some(match self.find_lane(route, job.record.real) {
+            Err(Obstacle::Full { limit: None }) => "for a free slot".into(),
+            Err(Obstacle::Full { limit: Some(limit) }) => {
+                format!("for a free slot: the backend is kept to {limit} at once")
+            }
+            Err(Obstacle::RateLimited { until, per_minute }) => {
+                format!("{} s, to keep to {per_minute} requests a minute", seconds(until))
+            }
+            Err(Obstacle::Held { until, reason }) => format!("{} s: {reason}", seconds(until)),
+            Err(Obstacle::Unready(what)) => format!("for {what}"),
+            Err(Obstacle::Barred(reason)) => format!("for a working key: {reason}"),
+            Err(Obstacle::NoTab) => {
+                "for a browser tab: install the userscript from the bridge node \
+                (http://127.0.0.1:5102/xsarena.user.js by default) and open the chat site"
+                    .into()
+            }
+            Err(Obstacle::NoWorker) => format!("for a worker{}", wanted(route)),
+            Ok(_) if self.is_at_total_limit() => {
+                format!("for a free slot: {} calls at once is the limit", self.nodes.busy)
+            }
+            Ok(_) => job.calls.values().find_map(|call| match &call.phase {
+                Phase::Backoff(failure) => Some(format!("to try again: {failure}")),
+                _ => None,
+            })?,
+        })
+    }
+}
+
+fn wanted(route: &Route) -> String {
+    let describe = |Choice { backend, model, address }: &Choice| {
+        let parts = [("backend", backend), ("model", model), ("address", address)];
+        let named = parts
+            .into_iter()
+            .filter_map(|(label, value)| Some(format!("{label} {}", value.as_ref()?)));
+        named.collect::<Vec<_>>().join(", ")
+    };
+    let choices: Vec<_> =
+        route.choices.iter().map(describe).filter(|text| !text.is_empty()).collect();
+    if choices.is_empty() { String::new() } else { format!(" with {}", choices.join(" or ")) }
+}
