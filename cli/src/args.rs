@@ -48,6 +48,7 @@ pub(crate) struct Global {
 }
 
 #[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is one for the whole process")]
 enum Group {
     /// Write a book
     #[command(subcommand)]
@@ -79,7 +80,13 @@ enum Group {
 
 impl Xsarena {
     pub async fn run(self) -> Result<Exit> {
-        let context = Context::new(self.global)?;
+        let context = match self.group {
+            // These explain and mend broken settings.
+            Group::Ops(ops::Command::Settings(_)) | Group::Project(_) => {
+                Context::lenient(self.global)?
+            }
+            _ => Context::new(self.global)?,
+        };
         match self.group {
             Group::Run(command) => command.run(&context).await,
             Group::Author(command) => command.run(&context).await,

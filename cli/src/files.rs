@@ -3,7 +3,7 @@
 use std::{
     fs,
     io::{self, Read, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use crate::error::{Error, Result};
@@ -88,6 +88,12 @@ pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     write().map_err(|error| Error::failed(format!("cannot write {}: {error}", path.display())))
 }
 
-fn folder_of(path: &Path) -> &Path {
+/// One name for a file, however it was typed, whether or not it exists yet.
+pub(crate) fn absolute(path: &Path) -> PathBuf {
+    let in_real_folder = || Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?));
+    in_real_folder().or_else(|| std::path::absolute(path).ok()).unwrap_or_else(|| path.into())
+}
+
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -32,28 +32,40 @@ mod utilities;
 use std::process::ExitCode;
 
 use clap::Parser;
+use tokio::runtime::Builder;
 
 use crate::error::{Exit, Result};
 
 /// The `xsarena` program.
 pub fn xsarena() -> ExitCode {
-    execute(args::Xsarena::parse().run())
+    execute(Builder::new_multi_thread(), args::Xsarena::parse().run())
+}
+
+/// The `xsarena-coord` program.
+pub fn coordinator() -> ExitCode {
+    let program = services::CoordinatorProgram::parse();
+    let runtime = if program.is_client() {
+        Builder::new_current_thread()
+    } else {
+        Builder::new_multi_thread()
+    };
+    execute(runtime, program.run())
+}
+
+/// The `xsarena-worker` program.
+pub fn worker() -> ExitCode {
+    execute(Builder::new_multi_thread(), services::WorkerProgram::parse().run())
 }
 
 /// The `xsarena-bridge` program.
 pub fn bridge() -> ExitCode {
-    execute(bridge::Program::parse().run())
+    execute(Builder::new_multi_thread(), bridge::Program::parse().run())
 }
 
-fn execute(program: impl Future<Output = Result<Exit>>) -> ExitCode {
-    let runtime = tokio::runtime::Runtime::new().expect("the system allows threads");
-    let outcome = runtime.block_on(program);
+fn execute(mut runtime: Builder, program: impl Future<Output = Result<Exit>>) -> ExitCode {
+    let runtime = runtime.enable_all().build().expect("the system allows threads");
+    let outcome = runtime.block_on(Box::pin(program));
     // A blocked read of stdin or a slow DNS look-up must not delay the exit.
     runtime.shutdown_background();
-    outcome
-        .unwrap_or_else(|error| {
-            terminal::report(&error);
-            error.exit
-        })
-        .into()
+    outcome.inspect_err(terminal::report).unwrap_or_else(|error| error.exit).into()
 }

@@ -63,10 +63,10 @@ async fn take_results(api: Api, link: Link, mut queue: DurableQueue) {
     while let Some((payload, receipt)) = queue.next().await {
         match wire::decode(&payload) {
             // During a restart this is dropped unacknowledged, and comes again.
-            Ok(results) => drop(api.engine.send(Message::Results(
-                results,
-                Delivery { receipt, _permit: take(&permits).await },
-            ))),
+            Ok(results) => {
+                let delivery = Delivery { receipt, _permit: take(&permits).await };
+                api.engine.send(Message::Results(results, delivery));
+            }
             Err(error) => {
                 tracing::warn!(%error, "dropped a message of results");
                 link.acknowledge(receipt).await;
@@ -87,10 +87,8 @@ async fn hear_adverts(api: Api, mut adverts: Subscription) {
                 tracing::warn!(subject = ?message.subject, "dropped a heartbeat on the wrong subject");
             }
             Ok(advert) => {
-                drop(api.engine.send(Message::Input(
-                    Input::Advert(Box::new(advert)),
-                    Some(take(&permits).await),
-                )))
+                let permit = Some(take(&permits).await);
+                api.engine.send(Message::Input(Input::Advert(Box::new(advert)), permit));
             }
             Err(error) => tracing::warn!(%error, "dropped a heartbeat"),
         }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BackendLimits, Lease, NodeId, hostname, wire};
+use crate::{BackendLimits, Choice, Lease, NodeId, hostname, wire};
 
 /// Nodes advertise this often, and also at once when their capacity changes or on a roll call.
 pub const HEARTBEAT: Duration = Duration::from_secs(1);
@@ -103,6 +103,14 @@ pub struct Offer {
     pub prices: Option<Prices>,
     #[serde(default)]
     pub limits: BackendLimits,
+}
+
+impl Offer {
+    pub fn serves(&self, choice: &Choice) -> bool {
+        choice.backend.as_ref().is_none_or(|backend| *backend == self.backend)
+            && choice.address.as_ref().is_none_or(|address| *address == self.address)
+            && (choice.model == self.model || choice.is_among(&self.models))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -23,6 +23,18 @@ pub enum ClientError {
     Link(#[from] LinkError),
 }
 
+impl ClientError {
+    /// Whether the coordinator or the link is merely away.
+    pub fn may_pass(&self) -> bool {
+        use LinkError::{NoResponders, TimedOut, Unreachable};
+        matches!(
+            self,
+            Self::Refused(Refusal::Unavailable(_))
+                | Self::Link(NoResponders | TimedOut | Unreachable { .. })
+        )
+    }
+}
+
 type Result<T> = std::result::Result<T, ClientError>;
 
 /// Sends a request, and takes the one kind of answer that it can have.

@@ -79,6 +79,13 @@ pub struct Choice {
     pub address: Option<String>,
 }
 
+impl Choice {
+    /// Whether an offer or a tab with these models will do. An empty list stands for any model.
+    pub fn is_among(&self, models: &[String]) -> bool {
+        models.is_empty() || self.model.as_ref().is_none_or(|model| models.contains(model))
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum JobState {

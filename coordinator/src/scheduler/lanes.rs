@@ -124,7 +124,7 @@ impl Scheduler {
         for (account, gate) in &mut self.accounts {
             let mut offers = offered.iter().filter(|offer| offer.account == *account).peekable();
             if offers.peek().is_none()
-                || offers.any(|offer| choices(route).iter().any(|choice| serves(offer, choice)))
+                || offers.any(|offer| choices(route).iter().any(|choice| offer.serves(choice)))
             {
                 gate.barred = None;
             }
@@ -156,7 +156,7 @@ impl Scheduler {
         let null_will_do =
             choice.backend.is_some() || (!real && offers().all(|candidate| is_null(&candidate)));
         offers().filter(move |candidate| {
-            serves(candidate.offer, choice) && (null_will_do || !is_null(candidate))
+            candidate.offer.serves(choice) && (null_will_do || !is_null(candidate))
         })
     }
 
@@ -238,7 +238,7 @@ impl Scheduler {
         let stoppers: Vec<&Tab> = tabs().map(|(_, tab)| tab).filter(stops_site).collect();
         let mut obstacle = Obstacle::NoTab;
         let mut best = None;
-        for (advert, tab) in tabs().filter(|(_, tab)| has_model(&tab.models, choice)) {
+        for (advert, tab) in tabs().filter(|(_, tab)| choice.is_among(&tab.models)) {
             let account = format!("site {}", tab.site);
             let at = TabRef { node: advert.id.clone(), tab: tab.id.clone() };
             let free =
@@ -280,14 +280,4 @@ impl Candidate<'_> {
 
 fn choices(route: &Route) -> &[Choice] {
     if route.choices.is_empty() { ANY } else { &route.choices }
-}
-
-fn serves(offer: &Offer, choice: &Choice) -> bool {
-    choice.backend.as_ref().is_none_or(|backend| *backend == offer.backend)
-        && choice.address.as_ref().is_none_or(|address| *address == offer.address)
-        && (choice.model == offer.model || has_model(&offer.models, choice))
-}
-
-fn has_model(models: &[String], choice: &Choice) -> bool {
-    models.is_empty() || choice.model.as_ref().is_none_or(|model| models.contains(model))
 }

@@ -1,0 +1,69 @@
+//! `--dry-run`: what a job would ask, and about how much.
+
+use serde_json::{Value, json};
+use xsarena_protocol::Speaker;
+
+use super::{
+    Work,
+    summary::{cost, count, plural},
+};
+use crate::{
+    context::Context,
+    error::{Error, Result},
+    terminal,
+};
+
+pub(super) fn show(works: &[(Context, Work)]) -> Result<()> {
+    let mut reports = Vec::new();
+    for (context, work) in works {
+        let preview = xsarena_authoring::preview(&work.spec, &work.blobs)
+            .map_err(|error| Error { hint: error.hint.clone(), ..Error::usage(error.message) })?;
+        let spec: Value = serde_json::from_slice(&work.spec).map_err(Error::failed)?;
+        // A dry run needs no key, and asks no server for its prices.
+        let prices = context.backends().ok().and_then(|backends| backends.first()?.prices);
+        let dollars =
+            prices.map(|prices| prices.cost(preview.prompt_tokens, preview.completion_tokens));
+        if context.global.json {
+            let estimate = json!({
+                "calls": preview.calls,
+                "prompt_tokens": preview.prompt_tokens,
+                "completion_tokens": preview.completion_tokens,
+                "longest_chain": preview.longest_chain,
+                "cost_usd": dollars,
+            });
+            reports.push(json!({ "spec": spec, "out": work.out, "prompts": preview.prompts, "estimate": estimate }));
+            continue;
+        }
+        terminal::out(format!("=== Spec ===\n{spec:#}"));
+        let mut shown = None;
+        for example in &preview.prompts {
+            terminal::out(format!("\n=== Prompt: {} ===", example.label));
+            for message in &example.prompt.messages {
+                let repeated = message.role == Speaker::System
+                    && shown.replace(&message.content) == Some(&message.content);
+                let text = if repeated { "(as in the prompt above)" } else { &message.content };
+                terminal::out(format!(
+                    "--- {} ---\n{text}",
+                    format!("{:?}", message.role).to_lowercase()
+                ));
+            }
+        }
+        terminal::out(format!(
+            "\n=== Estimate ===\n{}, of which {} follow one another\nAbout {} tokens in and {} out, cost {}",
+            plural(preview.calls, "call"),
+            preview.longest_chain,
+            count(preview.prompt_tokens),
+            count(preview.completion_tokens),
+            cost(dollars),
+        ));
+        if let Some(out) = &work.out {
+            terminal::out(format!("The result would go to {}", out.display()));
+        }
+    }
+    match &reports[..] {
+        [] => {}
+        [report] => terminal::json(report),
+        several => terminal::json(&several),
+    }
+    Ok(())
+}

@@ -1,0 +1,166 @@
+//! Progress on stderr: a bar on a terminal, and plain lines elsewhere.
+
+use std::{
+    io::IsTerminal,
+    time::{Duration, Instant},
+};
+
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use xsarena_protocol::{Event, EventKind, JobStatus};
+
+use super::summary::{cost, count, duration};
+use crate::terminal;
+
+pub(super) struct Progress {
+    style: Style,
+    /// With several jobs, each line names its own.
+    several: bool,
+}
+
+enum Style {
+    Hidden,
+    Lines,
+    Bars(MultiProgress),
+}
+
+/// One job's progress.
+pub(super) struct View<'a> {
+    progress: &'a Progress,
+    bar: Option<ProgressBar>,
+    prefix: String,
+    /// When, and at how many chunks, the pace is measured from.
+    pace_from: (Instant, u32),
+    totals: String,
+    waiting: Option<String>,
+}
+
+impl Progress {
+    pub fn new(several: bool) -> Self {
+        let bars = std::io::stderr().is_terminal()
+            && !std::env::var("TERM").is_ok_and(|name| name == "dumb");
+        Self { style: if bars { Style::Bars(MultiProgress::new()) } else { Style::Lines }, several }
+    }
+
+    pub fn hidden() -> Self {
+        Self { style: Style::Hidden, several: false }
+    }
+
+    pub fn view(&self, status: &JobStatus) -> View<'_> {
+        let prefix = if self.several { format!("{} ", status.id) } else { String::new() };
+        let pace_from = (Instant::now(), status.chunks_done);
+        let mut view = View {
+            progress: self,
+            bar: None,
+            prefix,
+            pace_from,
+            totals: String::new(),
+            waiting: None,
+        };
+        if !status.state.is_active() {
+            return view;
+        }
+        self.line(format!("Job {}: {}", status.id, terminal::one_line(&status.title)));
+        if let Style::Bars(bars) = &self.style {
+            let style = ProgressStyle::with_template(
+                "{spinner:.green} {prefix}{bar:24.cyan/blue} {pos}/{len} {wide_msg}",
+            );
+            let bar = ProgressBar::new(status.chunks_total.into())
+                .with_position(status.chunks_done.into());
+            let bar = bars
+                .add(bar.with_style(style.expect("the template is valid").progress_chars("━╸─")));
+            bar.set_prefix(view.prefix.clone());
+            bar.enable_steady_tick(Duration::from_millis(120));
+            view.bar = Some(bar);
+        }
+        view
+    }
+
+    /// Prints without disturbing the bars.
+    pub fn aside(&self, print: impl FnOnce()) {
+        match &self.style {
+            Style::Bars(bars) => bars.suspend(print),
+            _ => print(),
+        }
+    }
+
+    pub fn clear(&self) {
+        if let Style::Bars(bars) = &self.style {
+            let _ = bars.clear();
+        }
+    }
+
+    fn line(&self, line: String) {
+        if !matches!(self.style, Style::Hidden) {
+            self.aside(|| terminal::note(line));
+        }
+    }
+}
+
+impl View<'_> {
+    pub fn event(&mut self, event: &Event) {
+        let (done, total) = (event.chunks_done, event.chunks_total);
+        let message = terminal::one_line(event.message.as_deref().unwrap_or_default());
+        let mut totals = vec![format!("{} words", count(event.words))];
+        totals.extend(
+            event.cost_usd.filter(|&dollars| dollars > 0.0).map(|dollars| cost(Some(dollars))),
+        );
+        match event.kind {
+            EventKind::ChunkDone if self.bar.is_none() => {
+                self.say(format!("[{done}/{total}] {message} ({})", totals.join(", ")))
+            }
+            // Planning says nothing of how fast the writing goes.
+            EventKind::CallDone if done == 0 && event.words == 0 => {
+                self.pace_from.0 = Instant::now()
+            }
+            EventKind::Retry => self.say(format!("trying again: {message}")),
+            EventKind::Waiting => self.waiting(Some(&format!("waiting: {message}"))),
+            _ => {}
+        }
+        let Some(bar) = &self.bar else { return };
+        let (since, at) = self.pace_from;
+        if event.kind == EventKind::ChunkDone && done > at {
+            let left = since
+                .elapsed()
+                .mul_f64(f64::from(total.saturating_sub(done)) / f64::from(done - at));
+            totals.push(format!("about {} left", duration(left)));
+            self.totals = format!("sections · {}", totals.join(" · "));
+            self.waiting = None;
+        }
+        bar.set_length(total.into());
+        bar.set_position(done.into());
+        self.draw();
+    }
+
+    pub fn waiting(&mut self, reason: Option<&str>) {
+        let reason = reason.map(terminal::one_line);
+        // A countdown is one piece of news, not one a second.
+        let words = |text: &Option<String>| {
+            text.as_ref().map(|text| text.replace(|c: char| c.is_ascii_digit(), ""))
+        };
+        let news = words(&reason) != words(&self.waiting);
+        self.waiting = reason;
+        match &self.waiting {
+            Some(reason) if news && self.bar.is_none() => self.say(reason.clone()),
+            _ => self.draw(),
+        }
+    }
+
+    fn draw(&self) {
+        if let Some(bar) = &self.bar {
+            let totals = if self.totals.is_empty() { "sections" } else { &self.totals };
+            bar.set_message(self.waiting.clone().unwrap_or_else(|| totals.into()));
+        }
+    }
+
+    fn say(&self, line: String) {
+        self.progress.line(format!("{}{line}", self.prefix));
+    }
+}
+
+impl Drop for View<'_> {
+    fn drop(&mut self) {
+        if let Some(bar) = &self.bar {
+            bar.finish_and_clear();
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! `xsarena-worker`.
+
+use std::net::SocketAddr;
+
+use clap::Parser;
+use tokio::net::TcpListener;
+use xsarena_protocol::{BackendKind, Link, NodeId, Role};
+use xsarena_worker::{BackendConfig, Worker, WorkerConfig};
+
+use super::{Signals, connect, start_logs};
+use crate::{
+    args::Global,
+    context::Context,
+    error::{Error, Exit, Result},
+};
+
+/// Makes model calls for an XSArena cluster.
+#[derive(Parser)]
+#[command(name = "xsarena-worker", version)]
+pub(crate) struct Program {
+    /// Serve /health and /metrics here
+    #[arg(long, value_name = "ADDR")]
+    http: Option<SocketAddr>,
+    #[command(flatten)]
+    global: Global,
+}
+
+impl Program {
+    pub async fn run(self) -> Result<Exit> {
+        let context = Context::new(self.global)?;
+        start_logs(&context);
+        let backends = context.backends()?;
+        let mut listener = None;
+        if let Some(address) = self.http {
+            let in_use = |error| {
+                Error::usage(format!("cannot serve HTTP on {address}: {error}"))
+                    .hint("choose another address with --http")
+            };
+            listener = Some(TcpListener::bind(address).await.map_err(in_use)?);
+        }
+        let link = connect(&context, Role::Worker).await?;
+        let mut signals = Signals::new();
+        let worker = start(&context, link.clone(), NodeId::random(), backends).await?;
+        if let Some(listener) = listener {
+            tokio::spawn(axum::serve(listener, worker.router()).into_future());
+        }
+        tokio::select! {
+            cause = worker.failed() => return Err(Error::failed(cause)),
+            denial = link.denied() => return Err(crate::jobs::explain(denial.into())),
+            () = signals.next() => drain(&worker, &mut signals).await,
+        }
+        Ok(Exit::Done)
+    }
+}
+
+pub(super) async fn start(
+    context: &Context,
+    link: Link,
+    id: NodeId,
+    backends: Vec<BackendConfig>,
+) -> Result<Worker> {
+    if backends.iter().any(|backend| backend.kind == BackendKind::Null) {
+        tracing::warn!("the null backend's text is simulated: no model writes it");
+    }
+    let names: Vec<_> = backends.iter().map(|backend| backend.name.clone()).collect();
+    let config = WorkerConfig { id: id.clone(), backends, slots: context.slots(), private: false };
+    let worker = Worker::start(link, config).await.map_err(Error::usage)?;
+    tracing::info!(worker = %id, backends = names.join(","), "the worker is ready");
+    Ok(worker)
+}
+
+/// A second signal cuts the drain short.
+pub(super) async fn drain(worker: &Worker, signals: &mut Signals) {
+    tracing::info!("finishing the calls in flight; signal again to drop them");
+    tokio::select! {
+        () = worker.drain() => {}
+        () = signals.next() => worker.stop().await,
+    }
+}
