@@ -9,7 +9,7 @@ use xsarena_worker::{ApiKey, BackendConfig};
 use super::{Entry, Layer, Settings};
 use crate::{
     error::{Error, Result},
-    terminal,
+    files, terminal,
 };
 
 const BUILT_IN: [(&str, BackendKind); 4] = [
@@ -232,7 +232,7 @@ impl<'a> Backends<'a> {
     fn build(&self, choice: &Choice) -> Result<BackendConfig> {
         let name = match &choice.backend {
             Some(name) => name,
-            None if (self.variable)("OPENROUTER_API_KEY").is_some() => "openrouter",
+            None if self.secret("OPENROUTER_API_KEY")?.is_some() => "openrouter",
             None => return Err(self.none_chosen()),
         };
         let kind = self.kind(name).ok_or_else(|| self.unknown(name))?;
@@ -293,6 +293,18 @@ impl<'a> Backends<'a> {
             }
             _ => Ok(key),
         }
+    }
+
+    /// The variable `name`, or the file that `<name>_FILE` names, as Docker and systemd give secrets.
+    fn secret(&self, name: &str) -> Result<Option<String>> {
+        let (value, path) = ((self.variable)(name), (self.variable)(&format!("{name}_FILE")));
+        let (None, Some(path)) = (&value, path) else { return Ok(value) };
+        // The path is not shown, in case it is the key itself.
+        let key = files::read_text(path.as_ref()).map_err(|_| {
+            Error::usage(format!("cannot read the file that {name}_FILE names"))
+                .hint("check its path and its permissions")
+        })?;
+        Ok(Some(key).filter(|key| !key.trim().is_empty()))
     }
 
     fn none_chosen(&self) -> Error {

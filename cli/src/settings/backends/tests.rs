@@ -5,7 +5,7 @@ const LOCAL: &str = "backends: {local: {base_url: 'http://home:8080', model: own
 
 /// With a key in every variable but `UNSET`.
 fn keyed<'a>(settings: &'a Settings, stored: &'a [Choice]) -> Backends<'a> {
-    let variable = |name: &str| (name != "UNSET").then(|| format!("value of {name}"));
+    let variable = |name: &str| (!name.starts_with("UNSET")).then(|| format!("value of {name}"));
     Backends { variable, ..Backends::new(settings, stored) }
 }
 
@@ -58,6 +58,20 @@ fn a_missing_key_is_named_but_a_route_needs_none() {
     let backends = keyed(&settings, &[]);
     assert!(backends.chosen().unwrap_err().message.ends_with("UNSET is not set"));
     assert_eq!(backends.route(), [Choice { backend: Some("paid".into()), ..Choice::default() }]);
+}
+
+#[test]
+fn a_key_may_come_from_a_file() {
+    const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml");
+    let settings = settings(&[]);
+    let chosen = |variable| Backends { variable, ..Backends::new(&settings, &[]) }.chosen();
+    let found = chosen(|name| (name == "OPENROUTER_API_KEY_FILE").then(|| FILE.into()));
+    assert_eq!(
+        found.unwrap()[0].api_key,
+        Some(ApiKey::new(std::fs::read_to_string(FILE).unwrap()))
+    );
+    let missing = chosen(|name| name.ends_with("_FILE").then(|| "hush".into())).unwrap_err();
+    assert_eq!(missing.message, "cannot read the file that OPENROUTER_API_KEY_FILE names");
 }
 
 #[test]
