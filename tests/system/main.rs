@@ -9,4 +9,5 @@ mod editing;
 mod fleet;
 mod publishing;
 mod study;
+mod support;
 mod utilities;
