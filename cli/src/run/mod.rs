@@ -161,12 +161,7 @@ impl Launch {
         let works = batch.works(context, flags, self.detach)?.into_iter();
         let (printed, filed): (Vec<_>, Vec<_>) =
             works.partition(|(_, work)| work.out.is_none() && !work.detach);
-        let mut exit = Exit::Done;
-        for (context, work) in filed {
-            if exit == Exit::Done {
-                exit = jobs::deliver(&context, vec![work], &self.job).await?;
-            }
-        }
+        let exit = jobs::deliver_each(filed, &self.job).await?;
         for (context, work) in printed.into_iter().filter(|_| exit == Exit::Done) {
             match jobs::complete(&context, work, &self.job).await? {
                 Some(finished) if context.global.json => {

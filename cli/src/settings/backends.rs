@@ -272,10 +272,8 @@ impl<'a> Backends<'a> {
                 self.settings.entry_up_to(key.layer, "backend").or(self.settings.entry("backend"));
             owner.is_some_and(|owner| self.listed(owner).next().as_ref() == Some(name))
         });
-        let key = variable
-            .and_then(self.variable)
-            .or(named.api_key.clone())
-            .or(in_config.map(Entry::get));
+        let in_variable = variable.map(|name| self.secret(name)).transpose()?.flatten();
+        let key = in_variable.or(named.api_key.clone()).or(in_config.map(Entry::get));
         let optional =
             *kind == BackendKind::Openai && base_url.is_some() && named.api_key_env.is_none();
         match variable {
