@@ -1,6 +1,8 @@
 //! `xsarena dev`.
 
+mod agent;
 mod pipeline;
+mod simulate;
 
 use clap::Subcommand;
 
@@ -11,9 +13,14 @@ use crate::{
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    /// Time a book on the null backend, and count its calls and tokens, before paying for it
+    Simulate(Box<simulate::Args>),
     /// Chain commands, and rerun only what has changed
     #[command(subcommand)]
     Pipeline(Pipeline),
+    /// Have a model work on the project's code
+    #[command(subcommand)]
+    Agent(Agent),
 }
 
 #[derive(Subcommand)]
@@ -22,17 +29,24 @@ pub(crate) enum Pipeline {
     Run(pipeline::Args),
 }
 
+#[derive(Subcommand)]
+pub(crate) enum Agent {
+    /// Work towards a goal, asking before each edit and command
+    Start(agent::Args),
+}
+
 impl Command {
     pub async fn run(self, context: &Context) -> Result<Exit> {
         match self {
+            Self::Simulate(args) => args.run(context).await,
             Self::Pipeline(Pipeline::Run(args)) => args.run(context).await,
+            Self::Agent(Agent::Start(args)) => args.run(context).await,
         }
     }
 }
 
 fn shell(script: &str) -> tokio::process::Command {
-    let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-    let mut command = tokio::process::Command::new(shell);
-    command.args([flag, script]);
+    let mut command = tokio::process::Command::new("sh");
+    command.args(["-c", script]);
     command
 }
