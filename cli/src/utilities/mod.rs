@@ -84,7 +84,7 @@ pub(crate) fn walk(root: &std::path::Path, honour_gitignore: bool) -> ignore::Wa
 
 /// `1 file` or `2 files`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    crate::jobs::summary::plural(count as u64, noun)
 }
 
 /// Asks on stderr, and returns the answer trimmed and in lower case; `None` at the end of input.

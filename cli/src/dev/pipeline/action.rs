@@ -6,7 +6,6 @@
 use std::fmt;
 
 use clap::{Arg, ArgAction, Command, CommandFactory, builder::ValueParser};
-use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::plan::texts;
@@ -23,9 +22,9 @@ const SHORT_NAMES: [(&str, &str); 5] = [
     ("study", "study flashcards"),
     ("publish", "author publish"),
 ];
+const EDIT_IN_PLACE: [&str; 3] = ["polish", "revise", "continue"];
 
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug)]
 pub(super) enum Action {
     Xsarena { options: Vec<String>, values: Vec<String>, can_overwrite: bool },
     Shell(String),
@@ -76,6 +75,13 @@ impl Action {
                     options.extend(values.iter().map(|one| format!("--{long}={one}")))
                 }
             }
+        }
+        // The steps that read the file could not tell which version they wait for.
+        if outputs.is_empty() && EDIT_IN_PLACE.contains(&command.get_name())
+            || options.iter().any(|option| option == "--in-place")
+        {
+            return Err(Error::usage(format!("{full} would change its input in place"))
+                .hint("give it an `out`, and have later steps read that"));
         }
         placed.sort();
         let can_overwrite = command.get_arguments().any(|one| one.get_long() == Some("overwrite"));

@@ -11,11 +11,17 @@ use std::{
 };
 
 use futures_util::{StreamExt, stream::FuturesUnordered};
+use nix::{
+    sys::signal::{SIGTERM, kill},
+    unistd::Pid,
+};
 use serde_json::json;
 use tokio::{
     io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader},
     process::Command,
+    signal::unix::{SignalKind, signal},
 };
+use tokio_util::sync::CancellationToken;
 
 use self::{action::Action, memory::Memory, plan::Step};
 use crate::{
@@ -90,8 +96,10 @@ impl Args {
         states: &mut [State],
         memory: &mut Memory,
     ) -> Result<bool> {
+        let terminated = &CancellationToken::new();
         let mut running = FuturesUnordered::new();
-        let mut interrupt = std::pin::pin!(tokio::signal::ctrl_c());
+        let [mut interrupt, mut terminate] = [SignalKind::interrupt(), SignalKind::terminate()]
+            .map(|kind| signal(kind).expect("signals can be caught"));
         let mut interrupted = false;
         loop {
             for (position, step) in steps.iter().enumerate() {
@@ -110,13 +118,18 @@ impl Args {
                 let command = command(step, &context.global, memory.owns_outputs(step, &start));
                 terminal::note(format!("[{}] $ {}", step.id, step.action));
                 running.push(async move {
-                    (position, start, follow(command, step, &context.root).await)
+                    (position, start, follow(command, step, &context.root, terminated).await)
                 });
             }
             let (position, start, status) = tokio::select! {
                 biased;
                 // The terminal sends Ctrl-C to the steps too, and they pause their own jobs.
-                _ = &mut interrupt, if !interrupted => {
+                _ = interrupt.recv() => {
+                    interrupted = true;
+                    continue;
+                }
+                _ = terminate.recv() => {
+                    terminated.cancel();
                     interrupted = true;
                     continue;
                 }
@@ -187,14 +200,30 @@ fn command(step: &Step, global: &Global, owns_outputs: bool) -> io::Result<Comma
     }
 }
 
-async fn follow(command: io::Result<Command>, step: &Step, root: &Path) -> io::Result<ExitStatus> {
+async fn follow(
+    command: io::Result<Command>,
+    step: &Step,
+    root: &Path,
+    terminated: &CancellationToken,
+) -> io::Result<ExitStatus> {
     let mut child = command?
         .current_dir(root)
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()?;
-    tokio::join!(relay(child.stdout.take(), &step.id), relay(child.stderr.take(), &step.id));
+    let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
+    let relayed = async { tokio::join!(relay(stdout, &step.id), relay(stderr, &step.id)) };
+    let ended = terminated.run_until_cancelled(async {
+        relayed.await;
+        child.wait().await
+    });
+    if let Some(status) = ended.await {
+        return status;
+    }
+    if let Some(id) = child.id() {
+        let _ = kill(Pid::from_raw(id as i32), SIGTERM);
+    }
     child.wait().await
 }
 

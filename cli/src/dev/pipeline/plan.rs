@@ -230,6 +230,7 @@ mod tests {
             ("steps: [{id: a, run: x}, {id: a, run: y}]", "two steps are called a"),
             ("steps: [{run: x, outputs: f}, {run: y, outputs: ./f}]", "both write"),
             ("steps: [{run: x, need: y}]", "need"),
+            ("steps: [{uses: polish, with: {file: b.md}}]", "in place"),
             ("steps: [{uses: study flashcard}]", "flashcard"),
             ("steps: [{uses: study, with: {file: b.md, cout: 3}}]", "has no option cout"),
             ("steps: [{uses: study, with: {file: b.md, count: many}}]", "many"),
