@@ -1,10 +1,11 @@
 //! The `analyze` commands. Each rule has its own test in the manuscript crate.
 
-use serde_json::Value;
-
-use crate::publishing::{
-    BOOK,
-    desk::{Desk, assert_holds},
+use crate::{
+    publishing::{
+        BOOK,
+        desk::{Desk, assert_holds},
+    },
+    support::{Answer, Model, outline, prose},
 };
 
 /// The book with its first paragraph repeated on line 77, and then cut off.
@@ -14,10 +15,6 @@ fn faulty() -> String {
     format!("{BOOK}\n## Chapter 3: <b>Crust</b>\n\n{paragraph} We delve into the")
 }
 
-fn json(text: &str) -> Value {
-    serde_json::from_str(text).unwrap()
-}
-
 #[test]
 fn stats_are_given_by_chapter() {
     let desk = Desk::with(&[("book.md", BOOK)]);
@@ -25,7 +22,7 @@ fn stats_are_given_by_chapter() {
         &desk.xsarena(0, "analyze readtime book.md").stdout,
         &["The Starter", "Whole book"],
     );
-    let stats = json(&desk.xsarena(0, "analyze stats book.md --wpm 120 --json").stdout);
+    let stats = desk.xsarena(0, "analyze stats book.md --wpm 120 --json").json();
     assert_eq!(stats["chapters"][0]["words"], 240);
     assert_eq!(stats["chapters"][0]["reading_minutes"], 2.0);
 }
@@ -40,7 +37,7 @@ fn a_clean_book_passes_and_findings_name_file_and_line() {
         &ran.stdout,
         &["bad.md:77: 35 words repeat line 8", "bad.md:78: the section breaks"],
     );
-    let findings = &json(&desk.xsarena(1, "analyze style-lint bad.md --json").stdout)["findings"];
+    let findings = &desk.xsarena(1, "analyze style-lint bad.md --json").json()["findings"];
     assert_eq!((&findings[0]["file"], &findings[0]["check"]), (&"bad.md".into(), &"cliche".into()));
 }
 
@@ -83,6 +80,20 @@ fn evidence_reopens_a_word_file_that_has_moved() {
         "book.md:3: the figure 70 is not in notes/flour.docx, para. 1 [unsupported]\n\
          1 of 2 citations agree with their sources\n"
     );
+}
+
+#[test]
+fn evidence_reads_the_citations_that_a_run_writes() {
+    let model = Model::start(|_| {
+        let claims = "Rye takes 90% water [S1]. Wheat takes 70% water [S1].";
+        Answer::Text(format!("{claims}\n\n{}", prose("rye", 5000)))
+    });
+    let notes = "Topic 1.1 matter: rye takes 90% water, and wheat takes 65%.";
+    let desk = Desk::with(&[("outline.md", &outline(1, 1)), ("notes/my_flour.md", notes)]);
+    let run = "run book Rye --outline outline.md --source notes -o books/rye.md";
+    desk.xsarena(0, &format!("{run} {}", model.flags().join(" ")));
+    let ran = desk.xsarena(1, "analyze evidence books/rye.md");
+    assert_holds(&ran.stdout, &["the figure 70 is not in notes/my_flour.md, line 1", "1 of 2"]);
 }
 
 #[test]

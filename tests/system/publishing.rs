@@ -5,6 +5,7 @@ pub mod desk;
 use std::fs;
 
 use self::desk::{Desk, assert_holds};
+use crate::support::{Answer, Model, outline, prose};
 
 pub const BOOK: &str = include_str!("publishing/book.md");
 const PICTURE: &str = include_str!("publishing/hydration.svg");
@@ -121,6 +122,21 @@ fn a_picture_outside_the_project_is_not_read() {
     let ran = desk.xsarena(0, "author publish book.md -o book.html");
     assert_holds(&ran.stderr, &["outside"]);
     assert!(!desk.read("book.html").contains("<img"));
+}
+
+#[test]
+fn a_run_publishes_its_book_and_reads_no_file_that_the_model_names() {
+    let model = Model::start(|_| {
+        Answer::Text(format!("![A chart](hydration.svg)\n\n{}", prose("rye", 5000)))
+    });
+    let desk = Desk::with(&[("outline.md", &outline(1, 1)), ("hydration.svg", PICTURE)]);
+    desk.xsarena(
+        0,
+        &format!("run book Rye --outline outline.md -o rye.html {}", model.flags().join(" ")),
+    );
+    let page = desk.read("rye.html");
+    assert_holds(&page, &["<h1>A Test Book</h1>", "<em>A chart</em>"]);
+    assert!(!page.contains("<img"));
 }
 
 #[test]

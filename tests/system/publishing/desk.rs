@@ -1,59 +1,44 @@
-//! A scratch folder for the commands that need no model, and for the programs that check them.
+//! A project with files in it, for commands of one line and the programs that check their results.
 
-use std::{fs, path::PathBuf, process::Command};
+use std::{ops::Deref, process::Command};
 
-use tempfile::TempDir;
+use crate::support::{Output, Process, Project};
 
-pub struct Desk(TempDir);
-
-pub struct Ran {
-    pub code: i32,
-    pub stdout: String,
-    pub stderr: String,
-}
+pub struct Desk(Project);
 
 impl Desk {
     pub fn with(files: &[(&str, &str)]) -> Self {
-        let desk = Self(TempDir::new().unwrap());
-        for (name, content) in files {
-            fs::create_dir_all(desk.path(name).parent().unwrap()).unwrap();
-            fs::write(desk.path(name), content).unwrap();
-        }
-        desk
-    }
-
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    pub fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
+        let project = Project::new();
+        files.iter().for_each(|(name, content)| project.write(name, content));
+        Self(project)
     }
 
     /// Runs `xsarena`, which must exit with `code`.
     #[track_caller]
-    pub fn xsarena(&self, code: i32, arguments: &str) -> Ran {
-        let ran = self.run(env!("CARGO_BIN_EXE_xsarena"), arguments);
-        assert_eq!(ran.code, code, "xsarena {arguments}\n{}{}", ran.stdout, ran.stderr);
-        ran
+    pub fn xsarena(&self, code: i32, arguments: &str) -> Output {
+        self.run(&arguments.split(' ').collect::<Vec<_>>()).exits(code)
     }
 
     /// What an outside program prints, with every run of spaces as one. It must succeed.
     #[track_caller]
     pub fn tool(&self, program: &str, arguments: &str) -> String {
-        let ran = self.run(program, arguments);
-        assert_eq!(ran.code, 0, "{program} {arguments}\n{}{}", ran.stdout, ran.stderr);
-        ran.stdout.split_whitespace().collect::<Vec<_>>().join(" ")
+        let mut command = Command::new(program);
+        command.args(arguments.split(' ')).current_dir(self.root());
+        Process::start(&mut command)
+            .wait()
+            .ok()
+            .stdout
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
     }
+}
 
-    fn run(&self, program: &str, arguments: &str) -> Ran {
-        let output = Command::new(program).args(arguments.split(' ')).current_dir(&self.0).output();
-        let output = output.unwrap_or_else(|error| panic!("{program} is needed: {error}"));
-        Ran {
-            code: output.status.code().unwrap_or(-1),
-            stdout: String::from_utf8_lossy(&output.stdout).into(),
-            stderr: String::from_utf8_lossy(&output.stderr).into(),
-        }
+impl Deref for Desk {
+    type Target = Project;
+
+    fn deref(&self) -> &Project {
+        &self.0
     }
 }
 
