@@ -8,6 +8,7 @@ use crate::{
 
 /// A sub-heading stands below the book's `###` sections.
 const SUB_HEADING_LEVEL: usize = 4;
+const PROMPT_TAGS: [&str; 6] = ["outline", "sources", "notes", "sample", "written", "text"];
 const MAX_MARKER_BYTES: usize = 400;
 const MAX_TITLE_BYTES: usize = 300;
 
@@ -89,6 +90,10 @@ fn marker(line: &str) -> Option<&str> {
     if ["[END]", "END", "<|im_end|>", "<|endoftext|>", "<|eot_id|>", "</s>"].contains(&bare) {
         return Some("");
     }
+    let tag = bare.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
+    if tag.is_some_and(|tag| PROMPT_TAGS.contains(&tag.trim_start_matches('/'))) {
+        return Some("");
+    }
     let (word, said) = bare.trim_start_matches(['[', '(']).split_once([':', '：'])?;
     let (word, said) = (word.trim_end_matches(dress), said.trim_matches(dress));
     // "Next: add the salt." is an instruction to the reader.
@@ -132,7 +137,9 @@ fn is_title_line(line: &str, is_own: impl Fn(&str) -> bool) -> bool {
         return false;
     }
     let bare = line.trim_matches(['*', '_', ' ']);
-    let named = ["Title:", "Section:", "Chapter:"].iter().any(|label| bare.starts_with(label));
+    let named = ["Title:", "Section:", "Chapter:", "Previously:", "<<"]
+        .iter()
+        .any(|label| bare.starts_with(label));
     named || is_own(bare) || is_labelled(bare) && !bare.ends_with('.')
 }
 

@@ -2,21 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use xsarena_manuscript::{sentences, word_count, words};
+use xsarena_manuscript::word_count;
 use xsarena_protocol::{Finish, Reply};
 
 use super::{
     citations,
     clean::{Cleaned, Titles, clean},
     join::{Joint, MIN_ECHO, joint, overlap},
-    length::Target,
+    length::{Target, cut_near, drop_unfinished},
     write::{Desk, Rejected, Step, key},
 };
 use crate::{
     Action, Verdict, facts,
     phrases::{PhraseIndex, Phrases, without_repeats},
     prompt::starved,
-    text::{Fence, ends_sentence, tail, unfinished_from},
+    text::{Fence, tail},
 };
 
 const ATTEMPTS: u32 = 3;
@@ -137,7 +137,7 @@ impl Desk<'_> {
         let fresh = without_repeats(rest, &before[..keep]);
         let lead = &rest[..rest.len() - rest.trim_start().len()];
         let fault = match fresh.is_empty() && !new.is_empty() {
-            true => Some(Fault::useless("the reply only repeated what was already written")),
+            true => Some(Fault::useless(format!("{REPEATED} what was already written"))),
             false => self.fault(&fresh, reply),
         };
         attempt.text = [&before[..keep], glue, lead, &fresh].concat();
@@ -210,11 +210,10 @@ impl Desk<'_> {
     }
 
     fn salvaged(self, best: Rejected) -> Attempt {
-        let is_repetition = best.complaint == LOOPED || best.complaint.starts_with(REPEATED);
         let flag = format!("the best of {ATTEMPTS} tries was kept, though {}", best.complaint);
         Attempt {
             text: without_repeats(&best.text, ""),
-            flags: (self.setting.spec.repetition.warn || !is_repetition)
+            flags: (self.setting.spec.repetition.warn || !is_repetition(&best.complaint))
                 .then_some(flag)
                 .into_iter()
                 .collect(),
@@ -359,26 +358,6 @@ impl Desk<'_> {
     }
 }
 
-/// Steps back to the last full sentence, past any heading or lead-in that is left dangling.
-fn drop_unfinished(text: &mut String) {
-    let mut kept = text[..unfinished_from(text)].trim_end();
-    while let Some((rest, last)) = kept.rsplit_once('\n')
-        && (last.starts_with("####") || last.trim_end_matches('*').ends_with(':'))
-        && !Fence::after(kept).is_open()
-    {
-        kept = rest.trim_end();
-    }
-    if !kept.is_empty() {
-        text.truncate(kept.len());
-    }
-}
-
-/// Ends a text that ran on at the sentence in which it reaches `wanted` words.
-fn cut_near(text: &mut String, wanted: usize) {
-    let Some((at, _)) = words(text).nth(wanted) else { return };
-    let line = text[..at].rfind('\n').map_or(0, |start| start + 1);
-    let end = sentences(&text[line..])
-        .map(|(start, sentence)| line + start + sentence.len())
-        .find(|&end| end > at && ends_sentence(&text[..end]));
-    text.truncate(end.unwrap_or(text.len()));
+pub(super) fn is_repetition(complaint: &str) -> bool {
+    complaint == LOOPED || complaint.starts_with(REPEATED)
 }

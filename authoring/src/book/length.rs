@@ -1,6 +1,9 @@
-//! How long a section is to be.
+//! How long a section is to be, and ending one that ran on.
 
+use xsarena_manuscript::{sentences, words};
 use xsarena_protocol::Expect;
+
+use crate::text::{Fence, ends_sentence, unfinished_from};
 
 const CHARS_PER_WORD: u32 = 6;
 /// Asking for less than a paragraph gets a stub.
@@ -63,4 +66,28 @@ impl Target {
             Self::AboutWords(words) => Expect::Words(words),
         }
     }
+}
+
+/// Steps back to the last full sentence, past any heading or lead-in that is left dangling.
+pub(super) fn drop_unfinished(text: &mut String) {
+    let mut kept = text[..unfinished_from(text)].trim_end();
+    while let Some((rest, last)) = kept.rsplit_once('\n')
+        && (last.starts_with("####") || last.trim_end_matches('*').ends_with(':'))
+        && !Fence::after(kept).is_open()
+    {
+        kept = rest.trim_end();
+    }
+    if !kept.is_empty() {
+        text.truncate(kept.len());
+    }
+}
+
+/// Ends a text that ran on at the sentence in which it reaches `wanted` words.
+pub(super) fn cut_near(text: &mut String, wanted: usize) {
+    let Some((at, _)) = words(text).nth(wanted) else { return };
+    let line = text[..at].rfind('\n').map_or(0, |start| start + 1);
+    let end = sentences(&text[line..])
+        .map(|(start, sentence)| line + start + sentence.len())
+        .find(|&end| end > at && ends_sentence(&text[..end]));
+    text.truncate(end.unwrap_or(text.len()));
 }

@@ -219,7 +219,13 @@ impl Planner {
         match ask {
             Ask::Whole => {
                 let mut chapters = HashSet::default();
-                read.chapters.retain(|chapter| fresh(&mut chapters, &chapter.title));
+                // A chapter whose title is taken is named after one of its sections.
+                read.chapters.retain_mut(|chapter| {
+                    let sections = chapter.sections.iter().map(|section| &section.title);
+                    let mut titles = [&chapter.title].into_iter().chain(sections);
+                    let title = titles.find(|title| fresh(&mut chapters, title)).cloned();
+                    title.map(|title| chapter.title = title).is_some()
+                });
                 read.chapters.truncate(self.sections);
                 for chapter in &mut read.chapters {
                     let mut known = HashSet::default();

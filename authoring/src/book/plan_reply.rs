@@ -31,7 +31,8 @@ pub(super) fn read(reply: &Reply) -> Option<Outline> {
         let is_marked = text.starts_with(|c: char| "#-*".contains(c) || c.is_ascii_digit());
         listed.filter(|outline| !looks_like_json && (is_marked || outline.section_count() > 1))
     })?;
-    if reply.finish != Finish::Stop {
+    // A model may also be cut off in the white space after a whole object.
+    if reply.finish != Finish::Stop && serde_json::from_str::<Value>(text).is_err() {
         outline.chapters.last_mut()?.sections.pop();
     }
     tidy(&mut outline);

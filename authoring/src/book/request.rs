@@ -9,6 +9,7 @@ use xsarena_protocol::{ChatMessage, Expect, Prompt, Speaker, token_ceiling};
 use super::{
     ContinuationMode, citations,
     digest::{digest, push_entry},
+    judge::is_repetition,
     length::Target,
     setting::Setting,
     write::{Desk, Step, Writer},
@@ -127,7 +128,8 @@ impl<'a> Desk<'a> {
         let (chapter, section) = writer.entry(index);
         let room = context.window.map_or(usize::MAX, |window| window as usize / 2);
         let resumes = draft.placement.is_some_and(|placement| placement.resumes);
-        let preceding = self.preceding();
+        // A model that copies is given less to copy.
+        let preceding = self.preceding().filter(|_| resumes || !self.is_copying());
         let mode = setting.spec.continuation_mode;
         let anchor =
             preceding.filter(|_| mode != ContinuationMode::Normal || resumes).map(|text| {
@@ -136,8 +138,6 @@ impl<'a> Desk<'a> {
                 without_marks(tail(text, chars.min(room / 2)))
             });
         let before = index.checked_sub(1).filter(|_| draft.follows).map(|at| &writer.drafts[at]);
-        let title_at =
-            |at: usize| (at < writer.drafts.len()).then(|| writer.entry(at).1.title.as_str());
         let passage_bytes = PASSAGE_BYTES.min(room / self.passages().len().max(1));
         let passages = setting.sources.iter().flat_map(|sources| {
             self.passages()
@@ -148,35 +148,41 @@ impl<'a> Desk<'a> {
             let found = notes.search(&self.query(), NOTE_PASSAGES).into_iter();
             found.map(|passage| head(notes.text(passage), PASSAGE_BYTES.min(room / NOTE_PASSAGES)))
         });
-        setting.templates.render("section", context! {
-            number => index + 1,
-            total => writer.drafts.len(),
-            chapter => (!chapter.is_undivided()).then_some(chapter.title.as_str()),
-            chapter_brief => head(&chapter.brief, room / 4),
-            title => section.title.as_str(),
-            brief => head(&section.brief, room),
-            terms => section.terms.join(", "),
-            known_terms => self.known_terms(),
-            neighbours => (!outline_is_full).then(|| self.neighbours()),
-            opens_book => index == 0 && setting.existing.is_none(),
-            opens_chapter => draft.position() == 0 && draft.placement.is_none_or(|p| p.needs_chapter_heading),
-            closes_chapter => draft.position() + 1 == chapter.sections.len(),
-            closes_book => index + 1 == writer.drafts.len() && setting.existing.is_none(),
-            previous_title => index.checked_sub(1).and_then(title_at),
-            next_title => title_at(index + 1),
-            gist => preceding.filter(|_| mode == ContinuationMode::SemanticAnchor).map(gist),
-            anchor,
-            resumes,
-            hint => before.and_then(|before| before.hint.as_deref()),
-            passages => passages.collect::<Vec<_>>(),
-            has_sources => setting.sources.is_some(),
-            notes => notes.collect::<Vec<_>>().join("\n\n"),
-            author_notes => context.notes.to_vec(),
-            words => draft.target.words(),
-            least_chars => draft.target.least_chars(),
-            language => writer.language.as_ref().map(|language| language.name.as_str()),
-            complaint => draft.complaint.as_deref().filter(|_| draft.step == Step::Write),
-        })
+        setting.templates.render(
+            "section",
+            context! {
+                number => index + 1,
+                total => writer.drafts.len(),
+                chapter => (!chapter.is_undivided()).then_some(chapter.title.as_str()),
+                chapter_brief => head(&chapter.brief, room / 4),
+                title => section.title.as_str(),
+                brief => head(&section.brief, room),
+                terms => section.terms.join(", "),
+                known_terms => self.known_terms(),
+                neighbours => (!outline_is_full).then(|| self.neighbours()),
+                opens_book => index == 0 && setting.existing.is_none(),
+                place => draft.position() + 1,
+                chapter_sections => chapter.sections.len(),
+                closes_book => index + 1 == writer.drafts.len() && setting.existing.is_none(),
+                book => head(&writer.title, 100),
+                gist => preceding.filter(|_| mode == ContinuationMode::SemanticAnchor).map(gist),
+                anchor,
+                resumes,
+                hint => before.and_then(|before| before.hint.as_deref()),
+                passages => passages.collect::<Vec<_>>(),
+                has_sources => setting.sources.is_some(),
+                notes => notes.collect::<Vec<_>>().join("\n\n"),
+                author_notes => context.notes.to_vec(),
+                words => draft.target.words(),
+                least_chars => draft.target.least_chars(),
+                language => writer.language.as_ref().map(|language| language.name.as_str()),
+                complaint => draft.complaint.as_deref().filter(|_| draft.step == Step::Write),
+            },
+        )
+    }
+
+    fn is_copying(self) -> bool {
+        self.draft.complaint.as_deref().is_some_and(is_repetition)
     }
 
     fn known_terms(self) -> String {
@@ -204,7 +210,8 @@ impl<'a> Desk<'a> {
             "section_continue",
             context! {
                 title => self.writer.entry(self.index).1.title.as_str(),
-                cut_off => draft.step == Step::Resume,
+                turn => draft.extensions.saturating_sub(1) + draft.retries,
+            cut_off => draft.step == Step::Resume,
                 unfinished => Some(unfinished.trim()).filter(|text| text.len() < 600),
                 in_code => Fence::after(&draft.text).is_open(),
                 words => left.map(Target::words),
@@ -212,6 +219,10 @@ impl<'a> Desk<'a> {
                 complaint => draft.complaint.as_deref(),
             },
         );
+        if draft.step == Step::Extend && self.is_copying() {
+            prompt.messages.last_mut().expect("the request").content.extend(["\n\n", &request]);
+            return;
+        }
         let taken = prompt.input_tokens() + token_ceiling(&request) + prompt.max_tokens;
         let tokens_left =
             window.map_or(u32::MAX, |window| window.saturating_sub(taken + 16)) as usize;

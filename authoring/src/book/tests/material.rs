@@ -68,7 +68,7 @@ fn a_manuscript_is_continued_at_its_own_heading_levels_and_line_endings() {
         added.starts_with("\r\n\r\n# Keeping\r\n\r\n") && !added.replace("\r\n", "").contains('\n')
     );
     assert!(run.prompt("plan.1").contains("- Flour: Buy it fresh."));
-    assert!(run.prompt("s1.1").contains("Heat it well.\n</previous>"));
+    assert!(run.prompt("s1.1").contains("Heat it well.\n\nChapter: Keeping"));
 }
 
 #[test]

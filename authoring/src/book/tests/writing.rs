@@ -38,8 +38,8 @@ fn a_good_first_reply_costs_one_call_and_each_flow_has_its_order() {
         let expected = ["# Bread", "## Dough", "### Flour", "### Salt", "## Oven", "### Steam"];
         assert_eq!(headings(&run.output), expected);
         assert_eq!((run.calls.len(), run.flags.len()), (3, 0));
-        assert_eq!(run.prompt("s3.1").contains("<previous>"), flow == Flow::Serial);
-        assert!(run.prompt("s3.1").contains("already knows: gluten"));
+        assert_eq!(run.prompt("s3.1").contains("Previously: "), flow == Flow::Serial);
+        assert!(run.prompt("s3.1").contains("Already explained: gluten"));
     }
 }
 
@@ -53,7 +53,7 @@ fn reasoning_and_markers_are_removed_but_not_prose_that_looks_like_them() {
         let run =
             first_section(any_length(), &[says(format!("<think>Hm.</think>{kept}\n\n{marker}"))]);
         assert_eq!(body(&run), kept);
-        assert!(run.prompt("s2.1").contains("left for you: Sea salt\n"));
+        assert!(run.prompt("s2.1").contains("To pick up: Sea salt\n"));
     }
 }
 
@@ -211,9 +211,12 @@ fn each_setting_changes_the_prompt() {
     for (spec, words) in [
         (BookSpec { coverage_hammer: false, ..outlined() }, "Do not wrap up"),
         (BookSpec { further_reading: true, ..outlined() }, "further reading"),
-        (BookSpec { continuation_mode: ContinuationMode::Normal, ..outlined() }, "<previous>"),
-        (BookSpec { continuation_mode: ContinuationMode::SemanticAnchor, ..outlined() }, "it ran:"),
-        (BookSpec { anchor_length: 0, ..outlined() }, "<previous>"),
+        (BookSpec { continuation_mode: ContinuationMode::Normal, ..outlined() }, "Previously: "),
+        (
+            BookSpec { continuation_mode: ContinuationMode::SemanticAnchor, ..outlined() },
+            "Earlier: ",
+        ),
+        (BookSpec { anchor_length: 0, ..outlined() }, "Previously: "),
     ] {
         assert_ne!(prompt(spec).contains(words), usual.contains(words), "{words}");
     }
