@@ -222,7 +222,7 @@ impl Planner {
                 // A chapter whose title is taken is named after one of its sections.
                 read.chapters.retain_mut(|chapter| {
                     let sections = chapter.sections.iter().map(|section| &section.title);
-                    let mut titles = [&chapter.title].into_iter().chain(sections);
+                    let mut titles = std::iter::once(&chapter.title).chain(sections);
                     let title = titles.find(|title| fresh(&mut chapters, title)).cloned();
                     title.map(|title| chapter.title = title).is_some()
                 });
