@@ -289,12 +289,15 @@ fn fields(items: Vec<Node>) -> Result<Vec<Field>> {
 /// YAML takes only spaces to indent a line or follow a key, but editors insert tabs, and text
 /// copied from a web page has no-break spaces.
 pub(super) fn respace(text: &str) -> String {
+    // In a file that mixes the two, a tab stands for one of its steps of spaces.
+    let indents = text.lines().filter_map(|line| line.find(|c| c != ' '));
+    let step = indents.filter(|&spaces| spaces > 1).min().unwrap_or(4).min(8);
     let mut spaced = String::with_capacity(text.len());
     for line in text.split_inclusive('\n') {
         let after_tabs = line.trim_start_matches('\t');
         let content = after_tabs.trim_start_matches([' ', '\u{a0}']);
         let spaces = after_tabs[..after_tabs.len() - content.len()].chars().count();
-        spaced.extend(std::iter::repeat_n(' ', 4 * (line.len() - after_tabs.len()) + spaces));
+        spaced.extend(std::iter::repeat_n(' ', step * (line.len() - after_tabs.len()) + spaces));
         match content.split_once(":\u{a0}").filter(|(key, _)| !key.contains([' ', '\u{a0}'])) {
             Some((key, value)) => spaced.extend([key, ": ", value]),
             None => spaced.push_str(content),

@@ -112,7 +112,11 @@ impl Settings {
 
     pub fn set_flag(&mut self, name: &str, flag: &str, value: Option<impl ToString>) -> Result<()> {
         let Some(value) = value else { return Ok(()) };
-        self.set(Layer::Flag, name, &Node::text(value.to_string(), Place::named(flag)))
+        let node = Node::text(value.to_string(), Place::named(flag));
+        self.set(Layer::Flag, name, &node).map_err(|error| match error.hint {
+            Some(_) => error,
+            None => error.hint(format!("correct {flag}, or leave it out")),
+        })
     }
 
     /// The value in force. `T` must suit the key's kind.
