@@ -109,11 +109,11 @@ impl State {
                     }
                     if submitted {
                         self.desks.send(&job.id, Errand::WriteManifest(job.created_at));
+                    } else if planned {
+                        self.desks.send(&job.id, Errand::WritePlan(job.created_at));
                     }
                     if !job.state.is_active() {
                         self.desks.send(&job.id, Errand::WriteOutput(None));
-                    } else if planned {
-                        self.desks.send(&job.id, Errand::WriteOutline);
                     }
                 }
                 _ => {}

@@ -18,7 +18,8 @@ pub(crate) enum Errand {
     Judge(Box<Hearing>),
     /// Writes the manifest, with this time of submission, and the outline if there is one.
     WriteManifest(Timestamp),
-    WriteOutline,
+    /// The same, if planning has just given an outline, which the system prompt now holds.
+    WritePlan(Timestamp),
     /// Writes `output.md`, and answers with it if anyone asks.
     WriteOutput(Option<oneshot::Sender<Result<String, String>>>),
     Parts(oneshot::Sender<Result<Vec<Part>, String>>),
@@ -76,15 +77,17 @@ impl Actor for Desk {
                 self.tell(Message::Input(Input::Judged(hearing.lease, ruling.map(Box::new)), None));
             }
             Errand::WriteManifest(created_at) => {
-                if let Ok(manifest) = state.with(|draft| draft.manifest(created_at)) {
-                    self.write(folders::MANIFEST, manifest);
-                }
-                (state.outline_written, state.output) = (false, None);
-                self.write_outline(state);
+                state.output = None;
+                self.write_manifest(created_at, state);
             }
-            Errand::WriteOutline => self.write_outline(state),
+            Errand::WritePlan(created_at) => {
+                if !state.outline_written
+                    && state.with(|draft| draft.workflow.outline().is_some()) == Ok(true)
+                {
+                    self.write_manifest(created_at, state);
+                }
+            }
             Errand::WriteOutput(asker) => {
-                self.write_outline(state);
                 let output = state.output.take().map(Ok).unwrap_or_else(|| {
                     state
                         .with(|draft| draft.workflow.output())
@@ -116,10 +119,14 @@ impl Desk {
         });
     }
 
-    fn write_outline(&self, state: &mut State) {
-        if !state.outline_written
-            && let Ok(Some(outline)) = state.with(|draft| draft.workflow.outline())
-        {
+    fn write_manifest(&self, created_at: Timestamp, state: &mut State) {
+        let Ok((manifest, outline)) =
+            state.with(|draft| (draft.manifest(created_at), draft.workflow.outline()))
+        else {
+            return;
+        };
+        self.write(folders::MANIFEST, manifest);
+        if let Some(outline) = outline {
             self.write(folders::OUTLINE, outline);
             state.outline_written = true;
         }
