@@ -4,6 +4,7 @@ mod model;
 mod nats;
 mod process;
 mod project;
+mod site;
 
 use std::time::{Duration, Instant};
 
@@ -12,6 +13,7 @@ pub use self::{
     nats::Nats,
     process::{Output, Process, Signal},
     project::{Project, outline},
+    site::{Link, Site, undisturbed_book},
 };
 
 /// Long enough for a debug build on a busy machine. Only a failing test waits this long.

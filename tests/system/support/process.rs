@@ -77,7 +77,7 @@ impl Drop for Process {
         self.kill();
         if std::thread::panicking() {
             let stderr = self.stderr();
-            let lines: Vec<_> = stderr.lines().collect();
+            let lines: Vec<_> = stderr.lines().filter(|line| !line.contains("[INF]")).collect();
             eprintln!("--- {}\n{}", self.name, lines[lines.len().saturating_sub(30)..].join("\n"));
         }
     }
