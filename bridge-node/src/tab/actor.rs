@@ -183,7 +183,7 @@ impl TabActor {
                     limit(refusal.wait());
                 }
                 let message = human_check(&self.profile);
-                tracing::warn!(tab = self.profile.id, "{message}");
+                tracing::warn!(tab = self.profile.id, site, "{message}");
                 self.node.edit(|pool| pool.holds.ask_for_person(site, message.clone()));
                 if settings.reload_on_challenge && self.node.pool().holds.may_reload(site) {
                     self.tell(&Command::Refresh);
@@ -241,8 +241,5 @@ pub(super) fn human_check(profile: &Profile) -> String {
         }
         Adapter::Openai => "",
     };
-    format!(
-        "{} wants a human check: deal with it in a tab of that site, then reload the tab{caveat}",
-        profile.site
-    )
+    format!("the site wants a human check: deal with it in its tab, then reload the tab{caveat}")
 }

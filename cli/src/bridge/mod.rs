@@ -8,7 +8,6 @@ mod commands;
 mod options;
 mod service;
 
-#[allow(unused_imports)]
 pub(crate) use self::{
     commands::{Ids, OpsCommand},
     service::{Host, Program, Serve, host},

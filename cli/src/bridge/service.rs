@@ -15,7 +15,7 @@ use crate::{
     args::Global,
     context::Context,
     error::{Error, Exit, Result},
-    fleet, terminal,
+    fleet, services, terminal,
 };
 
 /// Lends browser tabs to XSArena, and serves them as an OpenAI-compatible API.
@@ -151,42 +151,5 @@ fn explain(error: StartError) -> Error {
         }
         StartError::Settings(_) => Error::usage(error),
         StartError::Link(_) => Error::failed(error),
-    }
-}
-
-mod services {
-    use tokio::signal::unix::{Signal, SignalKind, signal};
-    use xsarena_protocol::{LinkError, NatsOptions};
-
-    use super::*;
-
-    pub fn start_logs(_: &Context) {
-        tracing_subscriber::fmt().with_writer(std::io::stderr).init();
-    }
-
-    pub async fn connect(context: &Context, role: Role) -> Result<Link> {
-        let urls = context.nats().unwrap_or_default();
-        let options = NatsOptions { urls, role: Some(role), ..NatsOptions::default() };
-        loop {
-            match Link::nats(&options).await {
-                Err(error @ LinkError::Unreachable { .. }) => terminal::warn(error),
-                outcome => return outcome.map_err(Error::usage),
-            }
-            tokio::time::sleep(Duration::from_secs(1)).await;
-        }
-    }
-
-    pub struct Signals([Signal; 2]);
-
-    impl Signals {
-        pub fn new() -> Self {
-            let kinds = [SignalKind::terminate(), SignalKind::interrupt()];
-            Self(kinds.map(|kind| signal(kind).expect("signals can be caught")))
-        }
-
-        pub async fn next(&mut self) {
-            let [terminate, interrupt] = &mut self.0;
-            tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
-        }
     }
 }

@@ -1,16 +1,18 @@
 //! Bridge nodes, with the real userscript in Chromium on a stand-in site.
 
+mod books;
 pub(crate) mod browser;
+mod commands;
 mod site;
 mod userscript;
 
-use std::{
-    process::{Child, Command},
-    time::Duration,
-};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use crate::support::{Process, Project, wait_for};
+
+/// Waits without blocking the runtime, on which the site and the browser's client run.
 pub async fn until<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> T {
     let found = async {
         loop {
@@ -30,61 +32,23 @@ fn http() -> reqwest::Client {
     reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap()
 }
 
+/// A process that hosts a bridge node.
 struct Node {
     port: u16,
-    process: Child,
-}
-
-impl Drop for Node {
-    fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
-    }
-}
-
-struct Project(tempfile::TempDir);
-
-impl Project {
-    fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
-    }
-    fn write(&self, path: &str, text: &str) {
-        let path = self.0.path().join(path);
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, text).unwrap();
-    }
-    fn json(&self, args: &[&str]) -> Value {
-        let out = Command::new(env!("CARGO_BIN_EXE_xsarena"))
-            .args(args)
-            .arg("--json")
-            .current_dir(self.0.path())
-            .output()
-            .unwrap();
-        assert!(out.status.success(), "{out:?}");
-        serde_json::from_slice(&out.stdout).unwrap()
-    }
+    process: Process,
 }
 
 impl Node {
-    async fn start(project: &Project, site: &site::Site, port: u16) -> Self {
-        let log = project.0.path().join("log");
-        let process = Command::new(env!("CARGO_BIN_EXE_xsarena-bridge"))
-            .args(["--listen", &port.to_string(), "--allow-origin", &site.origin])
-            .current_dir(project.0.path())
-            .stderr(std::fs::File::create(&log).unwrap())
-            .spawn()
-            .unwrap();
-        let port = until("the node", async || {
-            std::fs::read_to_string(&log)
-                .ok()?
-                .split_once("http://127.0.0.1:")?
-                .1
-                .split_once('/')?
-                .0
-                .parse()
-                .ok()
-        })
-        .await;
+    fn start(project: &Project, site: &site::Site, port: u16) -> Self {
+        let args = ["--listen", &port.to_string(), "--allow-origin", &site.origin];
+        Self::of(project.start_program("xsarena-bridge", &args))
+    }
+
+    fn of(process: Process) -> Self {
+        let port = wait_for("the bridge's address", || {
+            let said = process.stderr();
+            said.split_once("The bridge listens on 127.0.0.1:")?.1.split_once('.')?.0.parse().ok()
+        });
         Self { port, process }
     }
 

@@ -8,12 +8,13 @@ use super::{
     site::{Site, Turn},
     until,
 };
+use crate::support::Signal;
 
 #[tokio::test]
 async fn an_lmarena_tab_captures_its_ids_keeps_them_and_makes_the_sites_request() {
     let (project, site, browser) = (Project::new(), Site::start([]).await, Browser::start().await);
     project.write("models.json", r#"{"big": "id-7"}"#);
-    let node = Node::start(&project, &site, 0).await;
+    let node = Node::start(&project, &site, 0);
     browser
         .open(&format!("{}/c/first#adapter=lmarena", site.origin), &node.userscript().await)
         .await;
@@ -22,7 +23,7 @@ async fn an_lmarena_tab_captures_its_ids_keeps_them_and_makes_the_sites_request(
     browser.badge("connected").await;
     browser.client.goto(&format!("{}/c/elsewhere", site.origin)).await.unwrap();
     browser.badge("connected").await;
-    let ids = project.json(&["ops", "bridge", "ids"]);
+    let ids = project.run(&["ops", "bridge", "ids", "--json"]).json();
     assert_eq!(ids, json!([{ "tab": "2", "session_id": "first", "message_id": "m1" }]));
 
     assert_eq!(node.chat("big").await.unwrap(), site.books().replies[0]);
@@ -34,17 +35,9 @@ async fn an_lmarena_tab_captures_its_ids_keeps_them_and_makes_the_sites_request(
     assert_eq!(fields.map(|field| &user[field]), ["user", "Hello", "a", "pending", "first"]);
     assert_eq!(user["parentMessageIds"], json!([system["id"]]));
 
-    project.json(&[
-        "ops",
-        "bridge",
-        "ids",
-        "--tab",
-        "2",
-        "--session-id",
-        "typed",
-        "--message-id",
-        "m2",
-    ]);
+    project
+        .run(&["ops", "bridge", "ids", "--tab", "2", "--session-id", "typed", "--message-id", "m2"])
+        .ok();
     node.chat("default").await.unwrap();
     browser.client.refresh().await.unwrap();
     browser.badge("connected").await;
@@ -58,7 +51,7 @@ async fn an_openai_tab_pairs_cancels_and_reconnects() {
         (Project::new(), Site::start([Turn::Stall]).await, Browser::start().await);
     project
         .write(".xsarena/config.yml", "bridge: {openai_path: /api/chat, pairing_token: pair-me}");
-    let node = Node::start(&project, &site, 0).await;
+    let node = Node::start(&project, &site, 0);
     browser.open(&format!("{}/c/any", site.origin), &node.userscript().await).await;
     assert!(browser.badge("needs you").await.contains("pairing token"));
     browser.click("xsarena-badge").await;
@@ -73,9 +66,10 @@ async fn an_openai_tab_pairs_cancels_and_reconnects() {
     until("the tab to cancel its request", async || (site.stalled() == 0).then_some(())).await;
 
     let port = node.port;
-    drop(node);
+    node.process.signal(Signal::SIGTERM);
+    node.process.wait().ok();
     browser.badge("not connected").await;
-    let node = Node::start(&project, &site, port).await;
+    let node = Node::start(&project, &site, port);
     browser.badge("connected").await;
     assert_eq!(node.chat("small").await.unwrap(), site.books().replies[0]);
     assert_eq!(site.books().requests[1].body["model"], "small");
