@@ -61,11 +61,11 @@ fn a_deck_is_paid_for_once_and_drilled_in_any_format() {
 #[test]
 fn a_trial_on_null_does_not_stand_in_for_a_real_deck() {
     let project = project();
-    let model = Model::start(|_| Answer::Text("Q: What is real?\nA: This".into()));
+    let model = Model::start(|_| Answer::Text("Q: Is it so?\nA: Yes".into()));
     let args = ["study", "flashcards", "book.md", "-n1"];
     project.run(&[&args[..], &["--backend", "null"]].concat()).ok();
     let real = project.run(&[&args[..], &model.flags()].concat()).ok();
-    assert!(real.stdout.contains("**Q:** What is real?"), "{}", real.stdout);
+    assert!(real.stdout.contains("**Q:** Is it so?"), "{}", real.stdout);
 }
 
 #[test]

@@ -22,6 +22,7 @@ use crate::{
     templates::Templates,
 };
 
+const QUOTES: [&str; 2] = ["quote", "other_quote"];
 const EARLIER_BYTES: usize = 3000;
 const MOST_PER_PASSAGE: usize = 5;
 const REPLY_TOKENS: u32 = 1200;
@@ -81,7 +82,7 @@ impl Search {
                 Some(Quoted { passage: *passage, range: text.find(&wanted).next()? })
             })
         };
-        let mut pair = [locate("quote")?, locate("other_quote")?];
+        let mut pair = [locate(QUOTES[0])?, locate(QUOTES[1])?];
         pair.sort_by_key(|quoted| (quoted.passage, quoted.range.start));
         if pair[0].passage == pair[1].passage && pair[0].range.end > pair[1].range.start {
             return None;
@@ -132,20 +133,20 @@ impl Pieces for Search {
     }
 
     fn check(&self, piece: usize, reply: &Reply) -> Result<String, String> {
-        let (list, mut found) = (listed(reply)?, Vec::new());
+        let (mut list, mut found) = (listed(reply)?, Vec::new());
         if !list.iter().all(|item| item.get("quote").is_some()) {
             return Err("the items did not have the keys that were asked for".into());
         }
+        let searchable = |at: usize| (at, Searchable::new(&self.book.passages[at].text));
+        let mut shown = vec![searchable(piece)];
+        let is_here = |quote: String| shown[0].1.find(&key(&quote)).next().is_some();
+        list.truncate(4 * MOST_PER_PASSAGE);
+        list.retain(|item| QUOTES.iter().filter_map(|name| field(item, &[name])).any(is_here));
         if !list.is_empty() {
-            let mut shown: Vec<_> = self.earlier(piece).into_iter().map(|(at, _)| at).collect();
-            shown.dedup();
-            let searchable = |at: usize| (at, Searchable::new(&self.book.passages[at].text));
-            let shown: Vec<_> = [piece].into_iter().chain(shown).map(searchable).collect();
-            found.extend(
-                list.iter()
-                    .take(4 * MOST_PER_PASSAGE)
-                    .filter_map(|item| self.verified(item, &shown)),
-            );
+            let mut earlier: Vec<_> = self.earlier(piece).into_iter().map(|(at, _)| at).collect();
+            earlier.dedup();
+            shown.extend(earlier.into_iter().map(searchable));
+            found.extend(list.iter().filter_map(|item| self.verified(item, &shown)));
         }
         Ok(serde_json::to_string(&found).expect("findings are plain data"))
     }

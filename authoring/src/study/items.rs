@@ -66,8 +66,14 @@ pub(super) fn field(item: &Value, names: &[&str]) -> Option<String> {
     names.iter().find_map(|name| text_of(named(item, name)?))
 }
 
-/// The sound items of a reply, or a complaint if it has none.
-pub(super) fn read(kind: Kind, passage: &str, reply: &Reply) -> Result<Vec<Content>, String> {
+/// The sound items of a reply, or a complaint if it has none. With `own_words`, a question need not
+/// resemble the passage.
+pub(super) fn read(
+    kind: Kind,
+    passage: &str,
+    reply: &Reply,
+    own_words: bool,
+) -> Result<Vec<Content>, String> {
     let mut list = match (kind, labelled(without_reasoning(&reply.text))) {
         (Kind::Flashcards, cards) if !cards.is_empty() && reply.finish == Finish::Stop => cards,
         _ => listed(reply)?,
@@ -96,9 +102,17 @@ pub(super) fn read(kind: Kind, passage: &str, reply: &Reply) -> Result<Vec<Conte
         }
         Kind::Index => Some(Content::Entry { term: term(item)?, places: Vec::new() }),
     };
-    let sound: Vec<_> = list.iter().filter_map(content).collect();
+    let mut sound: Vec<_> = list.iter().filter_map(content).collect();
+    let well_formed = sound.len();
+    sound.retain(|item| match item {
+        Content::Flashcard { question, answer } | Content::Quiz { question, answer, .. } => {
+            own_words || reply.simulated || searchable.supports(&format!("{question} {answer}"))
+        }
+        _ => true,
+    });
     match kind {
         _ if !sound.is_empty() => Ok(sound),
+        _ if well_formed > 0 => Err("no item was about the passage, in its language".into()),
         Kind::Flashcards => Err("no item had both a question and an answer to it".into()),
         Kind::Quiz => Err("no item had a question, an answer and different wrong options".into()),
         _ => Err("no item was complete, with a term copied exactly from the passage".into()),

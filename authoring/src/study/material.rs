@@ -17,7 +17,7 @@ use super::{
     quotation::{Searchable, key},
 };
 use crate::{
-    SpecError, json,
+    Overrides, SpecError, json,
     pieces::{Fallback, Pieces},
     prompt::ask,
     templates::Templates,
@@ -34,6 +34,8 @@ pub(super) struct Material {
     book: Book,
     language: Option<&'static str>,
     templates: Templates,
+    /// A project's own prompt may ask for anything, such as cards in another language.
+    own_prompt: bool,
     round: u32,
     requests: Vec<Request>,
     /// Passages that were asked, and how many items each gave.
@@ -77,7 +79,7 @@ impl Material {
         name: &str,
         kind: Kind,
         wanted: usize,
-        templates: Templates,
+        overrides: &Overrides,
     ) -> Result<Self, SpecError> {
         let bytes =
             (text.len() * size(kind).per_call / wanted).clamp(MIN_PASSAGE_BYTES, MAX_PASSAGE_BYTES);
@@ -86,7 +88,10 @@ impl Material {
             wanted,
             book: Book::new(text, name, bytes)?,
             language: detect_language(text).filter(|language| *language != "en"),
-            templates,
+            templates: Templates::new(overrides)?,
+            own_prompt: ["study", "study-request", kind.name()]
+                .iter()
+                .any(|name| overrides.contains_key(*name)),
             round: 1,
             requests: Vec::new(),
             asked: HashMap::new(),
@@ -212,7 +217,7 @@ impl Pieces for Material {
 
     fn check(&self, piece: usize, reply: &Reply) -> Result<String, String> {
         let passage = &self.book.passages[self.requests[piece].passage];
-        let items = items::read(self.kind, &passage.text, reply)?;
+        let items = items::read(self.kind, &passage.text, reply, self.own_prompt)?;
         Ok(serde_json::to_string(&items).expect("items are plain data"))
     }
 

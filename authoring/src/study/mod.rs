@@ -64,14 +64,20 @@ pub enum StudyTask {
 pub(crate) fn open(spec: StudySpec, blobs: &Blobs) -> Result<Box<dyn Job>, SpecError> {
     let text = blobs.get(&spec.book).and_then(|bytes| std::str::from_utf8(bytes).ok());
     let text = text.ok_or_else(|| SpecError::new("the book's text was not sent with the job"))?;
-    let templates = Templates::new(&spec.templates)?;
     match spec.task {
         StudyTask::Deck { count: 0, .. } => Err(SpecError::new("no items were asked for")),
         StudyTask::Deck { kind, count } => {
             at_most("the request", count, MAX_ITEMS, "items")?;
-            Ok(pieces::job(material::Material::new(text, &spec.name, kind, count, templates)?))
+            Ok(pieces::job(material::Material::new(
+                text,
+                &spec.name,
+                kind,
+                count,
+                &spec.templates,
+            )?))
         }
         StudyTask::Contradictions => {
+            let templates = Templates::new(&spec.templates)?;
             Ok(pieces::job(contradictions::Search::new(text, &spec.name, templates)?))
         }
     }

@@ -29,6 +29,19 @@ impl Searchable {
         self.with_ending(key, if key.chars().count() > 3 { 2 } else { 0 })
     }
 
+    /// Whether a quarter of the telling words of `text` are here, in any form. A paraphrase has
+    /// far more, and something that a model made up has fewer.
+    pub fn supports(&self, text: &str) -> bool {
+        let is_here = |(_, word)| {
+            let word = key(word);
+            let spaced = word.starts_with(is_spaced);
+            let start: String = word.chars().take(if spaced { 4 } else { 2 }).collect();
+            (!spaced || start.chars().count() == 4).then(|| self.folded.contains(&start))
+        };
+        let telling: Vec<_> = xsarena_manuscript::words(text).filter_map(is_here).collect();
+        4 * telling.iter().filter(|&&here| here).count() >= telling.len()
+    }
+
     fn with_ending<'a>(
         &'a self,
         key: &'a str,

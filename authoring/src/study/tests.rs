@@ -66,10 +66,10 @@ fn cards_are_spread_over_the_book_and_duplicates_are_replaced() {
     let items = deck(Kind::Flashcards, 10, &book, |_, count| {
         made += 1;
         let card = match made {
-            2 => json!({ "question": "what is FACT 1", "answer": "another" }),
-            3 => json!({ "question": "So what is fact 1?", "answer": "Answer 1." }),
+            2 => json!({ "question": "who raked POND 1", "answer": "another" }),
+            3 => json!({ "question": "So who raked pond 1?", "answer": "Answer 1." }),
             _ => {
-                json!({ "question": format!("What is fact {made}?"), "answer": format!("answer {made}") })
+                json!({ "question": format!("Who raked pond {made}?"), "answer": format!("answer {made}") })
             }
         };
         json!({ "items": vec![card; count] }).to_string()
@@ -102,9 +102,11 @@ fn replies_that_ignore_the_schema_are_read() {
 #[test]
 fn a_model_that_gives_nothing_usable_fails_the_job() {
     let task = StudyTask::Deck { kind: Kind::Flashcards, count: 2 };
-    for (reply, cause) in
-        [("I cannot.", "not JSON"), (r#"[{"question": "A b?", "answer": "cu…"#, "cut off")]
-    {
+    for (reply, cause) in [
+        ("I cannot.", "not JSON"),
+        ("Q: What was first mined?\nA: Iron ore", "about the passage"),
+        (r#"[{"question": "A b?", "answer": "cu…"#, "cut off"),
+    ] {
         assert!(play(task, SALT, |_, _| reply.into()).unwrap_err().contains(cause));
     }
     assert!(
@@ -117,8 +119,8 @@ fn a_model_that_gives_nothing_usable_fails_the_job() {
 #[test]
 fn a_quiz_has_its_answer_once_among_the_choices() {
     for reply in [
-        r#"[{"question": "How much?", "answer": "35 g", "wrong_options": ["3 g", "35 G.", "70 g"]}]"#,
-        r#"[{"question": "How much?", "answer": "B", "options": ["A) 3 g", "B) 35 g", "C) 70 g"]}]"#,
+        r#"[{"question": "How much salt?", "answer": "35 g", "wrong_options": ["3 g", "35 G.", "70 g"]}]"#,
+        r#"[{"question": "How much salt?", "answer": "B", "options": ["A) 3 g", "B) 35 g", "C) 70 g"]}]"#,
     ] {
         let Content::Quiz { mut choices, answer, .. } = contents(Kind::Quiz, SALT, reply).remove(0)
         else {

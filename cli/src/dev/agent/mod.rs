@@ -250,7 +250,9 @@ impl Report {
         if context.global.json {
             return terminal::json(self);
         }
-        if self.done {
+        if self.steps == 0 {
+            return;
+        } else if self.done {
             terminal::out(&self.summary);
         }
         let cost = self.cost_usd.map(|cost| format!(", ${cost:.4}")).unwrap_or_default();
