@@ -2,7 +2,7 @@
 //!
 //! `cargo bench --bench scale [-- NAME]` runs the operations whose names hold NAME.
 
-use std::{hint::black_box, time::Instant};
+use std::{fs, hint::black_box, sync::LazyLock, time::Instant};
 
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use xsarena_manuscript::{
@@ -26,33 +26,33 @@ fn main() {
     let books = SECTIONS.map(book);
     let words = books.each_ref().map(|book| format!("{:>13}", word_count(book)));
     println!("{:<14}{}   growth", "words", words.concat());
-    let time = |name: &str, runs: usize, work: &dyn Fn(&str) -> usize| {
+    let time = |name: &str, work: &dyn Fn(&str) -> usize| {
         if filter.as_ref().is_some_and(|filter| !name.contains(filter)) {
             return;
         }
         let seconds = books.each_ref().map(|book| {
-            let once = |_| {
-                let start = Instant::now();
+            let (start, mut runs) = (processor_seconds(), 0.0);
+            while processor_seconds() - start < 1.0 {
                 black_box(work(black_box(book)));
-                start.elapsed().as_secs_f64()
-            };
-            (0..runs).map(once).fold(f64::MAX, f64::min)
+                runs += 1.0;
+            }
+            (processor_seconds() - start) / runs
         });
         let cells = seconds.map(|seconds| format!("{:>10.1} ms", seconds * 1e3));
         println!("{name:<14}{}{:>8.1}x", cells.concat(), seconds[2] / seconds[0]);
     };
-    time("word count", 5, &word_count);
-    time("structure", 5, &|book| Document::parse(book).blocks.len());
-    time("split", 5, &|book| split(book, 6000).len());
-    time("passages", 5, &|book| passages("book.md", book.as_bytes()).unwrap().len());
-    time("stats", 5, &|book| Book::new(book).stats(238).total.words);
-    time("continuity", 5, &|book| {
+    time("word count", &word_count);
+    time("structure", &|book| Document::parse(book).blocks.len());
+    time("split", &|book| split(book, 6000).len());
+    time("passages", &|book| passages("book.md", book.as_bytes()).unwrap().len());
+    time("stats", &|book| Book::new(book).stats(238).total.words);
+    time("continuity", &|book| {
         let findings = Book::new(book).continuity();
         let repeats = findings.iter().filter(|finding| finding.check == "repeat").count();
         assert_eq!(repeats, book.matches("\n### ").count() / PLANT_EVERY);
         repeats
     });
-    time("style", 5, &|book| Book::new(book).style().len());
+    time("style", &|book| Book::new(book).style().len());
     for (name, format) in [
         ("html", Format::Html),
         ("epub", Format::Epub),
@@ -61,10 +61,20 @@ fn main() {
     ] {
         let set = |book: &str| publish(book, format, &Options::default(), &|_| Err(String::new()));
         if format.check().is_ok() {
-            let runs = if format == Format::Pdf { 1 } else { 5 };
-            time(name, runs, &|book| set(book).unwrap().bytes.len());
+            time(name, &|book| set(book).unwrap().bytes.len());
         }
     }
+}
+
+/// The time that all threads have run, which other work on the machine does not inflate. Where
+/// there is no `/proc`, the time on the clock.
+fn processor_seconds() -> f64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    let ticks = fs::read_to_string("/proc/self/stat").ok().and_then(|stat| {
+        let user_and_system = stat.rsplit(") ").next()?.split(' ').skip(11).take(2);
+        user_and_system.map(|field| field.parse::<f64>().ok()).sum::<Option<f64>>()
+    });
+    ticks.map_or_else(|| START.elapsed().as_secs_f64(), |ticks| ticks / 100.0)
 }
 
 /// Made-up words with the frequencies of real ones, in chapters of ten sections with a note each.
