@@ -45,7 +45,7 @@ use crate::{
     metrics::Metrics,
 };
 pub use crate::{
-    http::{Endpoint, HttpConfig},
+    http::{BookForm, Endpoint, FormChoices, HttpConfig, Problem, Publisher, Resolver},
     store::{Store, StoreError},
 };
 
@@ -90,7 +90,8 @@ impl Coordinator {
         let id = NodeId::random();
         let leader = Leader::claim(&link, &id).await?.map_err(StartError::Rival)?;
         let http_error = |error| StartError::Http(config.http.address, error);
-        let (listener, endpoint) = http::bind(&config.http).await.map_err(http_error)?;
+        let server = http::Server::bind(config.http.clone()).await.map_err(http_error)?;
+        let endpoint = server.endpoint.clone();
         let results = link.durable_queue().await?;
         let _announcement = link.announce(Role::Coordinator, &id).await?;
 
@@ -120,15 +121,7 @@ impl Coordinator {
         let (stand_down, stood_down) = watch::channel(None);
         tasks.spawn(async move { drop(stand_down.send(Some(leader.hold().await))) });
         let stopping = CancellationToken::new();
-        let token = endpoint.token.as_str().into();
-        let site = http::Site {
-            api: api.clone(),
-            link: link.clone(),
-            metrics,
-            token,
-            stopping: stopping.clone(),
-        };
-        tasks.spawn(http::serve(listener, site));
+        tasks.spawn(server.serve(api.clone(), link.clone(), metrics, stopping.clone()));
         let folder = api.store.folder();
         endpoint.write(folder).map_err(|error| {
             StartError::Store(format!("cannot write in {}: {error}", folder.display()))

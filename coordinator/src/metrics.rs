@@ -10,7 +10,7 @@ use prometheus_client::{
     registry::Registry,
 };
 use std::sync::atomic::AtomicU64;
-use xsarena_protocol::{Event, TaskResult};
+use xsarena_protocol::{Event, EventKind, TaskResult};
 
 use crate::scheduler::Load;
 
@@ -20,6 +20,7 @@ pub(crate) struct Metrics {
     registry: Registry,
     calls: Labelled,
     events: Labelled,
+    retries: Counter,
     tokens: Labelled,
     cost: Counter<f64, AtomicU64>,
     latency: Histogram,
@@ -50,6 +51,12 @@ impl Metrics {
                 "events",
                 "Job events by type, such as retry and chunk_done",
                 Labelled::default(),
+            ),
+            retries: add(
+                r,
+                "retries",
+                "Calls made again after a failure or a bad reply",
+                Counter::default(),
             ),
             tokens: add(r, "tokens", "Tokens used, by direction", Labelled::default()),
             cost: add(
@@ -95,6 +102,7 @@ impl Metrics {
 
     pub fn observe(&self, event: &Event) {
         self.events.get_or_create(&[("type", event.kind.as_str())]).inc();
+        self.retries.inc_by(u64::from(event.kind == EventKind::Retry));
     }
 
     pub fn render(&self, load: Load) -> String {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::{BackendLimits, Choice, Lease, NodeId, hostname, wire};
 
@@ -10,7 +11,7 @@ use crate::{BackendLimits, Choice, Lease, NodeId, hostname, wire};
 pub const HEARTBEAT: Duration = Duration::from_secs(1);
 
 /// Sent as JSON on [`subjects::node`](crate::subjects::node).
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Advert {
     pub v: u32,
     pub role: Role,
@@ -53,7 +54,7 @@ impl Advert {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     Coordinator,
@@ -71,7 +72,7 @@ impl Role {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum NodeState {
     Serving,
@@ -82,7 +83,7 @@ pub enum NodeState {
 }
 
 /// One backend of one worker.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Offer {
     pub backend: String,
     pub kind: BackendKind,
@@ -113,7 +114,7 @@ impl Offer {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum BackendKind {
     Openrouter,
@@ -123,7 +124,7 @@ pub enum BackendKind {
 }
 
 /// US dollars for a million tokens.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Prices {
     pub input: f64,
     pub output: f64,
@@ -136,7 +137,7 @@ impl Prices {
 }
 
 /// One browser tab of a bridge node.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Tab {
     /// Unique within its node.
     pub id: String,
@@ -157,7 +158,7 @@ pub struct Tab {
     pub detail: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum TabState {
     Ready,

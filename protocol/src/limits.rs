@@ -15,7 +15,7 @@ pub struct Limits {
     pub quiet_hours: [Option<QuietHours>; 7],
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct BackendLimits {
     pub concurrency: Option<u32>,
     pub requests_per_minute: Option<u32>,

@@ -2,8 +2,8 @@
 //! process, and one of them takes over when it exits.
 
 use std::{
-    net::{Ipv4Addr, SocketAddr},
     path::{Path, PathBuf},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -21,7 +21,10 @@ use xsarena_coordinator::{
 };
 use xsarena_protocol::{Limits, Link, MAX_MESSAGE_BYTES, NodeId};
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    fleet::Press,
+};
 
 /// How long a holder gets to start answering.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -53,7 +56,7 @@ impl Holder {
         limits: Limits,
         resident: Option<NodeId>,
     ) -> Result<Self> {
-        let http = HttpConfig { address: SocketAddr::from((Ipv4Addr::LOCALHOST, 0)), token: None };
+        let http = HttpConfig { publisher: Some(Arc::new(Press)), ..HttpConfig::default() };
         let place = Place {
             folder,
             link,

@@ -17,7 +17,7 @@ use self::{batch::Batch, flags::PlanArgs};
 pub(crate) use self::{
     batch::SubmitArgs,
     flags::BookArgs,
-    form::Form,
+    form::work_from_form,
     order::{Destination, Order, Product, SLUG_BYTES, read_outline},
 };
 use crate::{

@@ -1,8 +1,10 @@
 //! `xsarena-coord`, and `xsarena ops service start`, which adds a worker to it.
 
 use std::{
+    io::IsTerminal,
     net::SocketAddr,
     path::{Path, PathBuf},
+    sync::Arc,
     time::Duration,
 };
 
@@ -16,7 +18,8 @@ use crate::{
     bridge,
     context::Context,
     error::{Error, Exit, Result},
-    jobs, run,
+    fleet::{Press, ProjectResolver, ServiceToken},
+    jobs, run, terminal,
 };
 
 const DEFAULT_HTTP: &str = "127.0.0.1:5100";
@@ -41,6 +44,8 @@ enum Command {
         /// Where the console and the HTTP API listen
         #[arg(long, value_name = "ADDR", default_value = DEFAULT_HTTP)]
         http: SocketAddr,
+        #[command(flatten)]
+        token: ServiceToken,
     },
     /// Submit a book, and print its job's id
     Submit(Box<run::SubmitArgs>),
@@ -52,6 +57,8 @@ pub(crate) struct StartService {
     /// that is taken]
     #[arg(long, value_name = "ADDR")]
     http: Option<SocketAddr>,
+    #[command(flatten)]
+    token: ServiceToken,
 }
 
 impl Program {
@@ -66,8 +73,13 @@ impl Program {
             Command::Submit(submit) => {
                 jobs::deliver_each(submit.works(&context)?, &submit.job).await
             }
-            Command::Serve { data, http } => {
+            Command::Serve { data, http, token } => {
                 start_logs(&context);
+                let http = HttpConfig {
+                    address: http,
+                    token: token.chosen(http)?,
+                    ..HttpConfig::default()
+                };
                 let link = connect(&context, Role::Coordinator).await?;
                 let coordinator =
                     start(&context, &data.unwrap_or_else(|| context.data_dir()), &link, http, None)
@@ -88,11 +100,7 @@ impl StartService {
     pub async fn run(self, context: &Context) -> Result<Exit> {
         start_logs(context);
         let backends = context.all_backends()?;
-        let link = match context.nats() {
-            Some(_) => connect(context, Role::Coordinator).await?,
-            None => Link::memory(),
-        };
-        let http = self.http.unwrap_or_else(|| {
+        let address = self.http.unwrap_or_else(|| {
             let usual: SocketAddr = DEFAULT_HTTP.parse().expect("the default is an address");
             if std::net::TcpListener::bind(usual).is_ok() {
                 usual
@@ -100,6 +108,12 @@ impl StartService {
                 SocketAddr::new(usual.ip(), 0)
             }
         });
+        let http =
+            HttpConfig { address, token: self.token.chosen(address)?, ..HttpConfig::default() };
+        let link = match context.nats() {
+            Some(_) => connect(context, Role::Coordinator).await?,
+            None => Link::memory(),
+        };
         let id = NodeId::random();
         let coordinator =
             start(context, &context.data_dir(), &link, http, Some(id.clone())).await?;
@@ -129,11 +143,17 @@ async fn start(
     context: &Context,
     data: &Path,
     link: &Link,
-    address: SocketAddr,
+    http: HttpConfig,
     resident: Option<NodeId>,
 ) -> Result<Coordinator> {
     let store = jobs::open_store(data).await?;
-    let http = HttpConfig { address, token: None };
+    let is_chosen = http.token.is_some();
+    let http = HttpConfig {
+        token: Some(http.token.map_or_else(|| ServiceToken::kept(data), Ok)?),
+        resolver: Some(Arc::new(ProjectResolver(context.clone()))),
+        publisher: Some(Arc::new(Press)),
+        ..http
+    };
     let config = CoordinatorConfig { limits: context.limits(), service: true, resident, http };
     loop {
         match Coordinator::start(store.clone(), link.clone(), config.clone()).await {
@@ -143,7 +163,14 @@ async fn start(
             }
             outcome => {
                 let coordinator = outcome.map_err(jobs::start_error)?;
-                tracing::info!(http = coordinator.endpoint().url, "the coordinator is ready");
+                let endpoint = coordinator.endpoint();
+                tracing::info!(http = endpoint.url, "the coordinator is ready");
+                // Logs are kept and shipped, so only a person at a terminal is shown the token.
+                if !is_chosen && std::io::stderr().is_terminal() {
+                    terminal::note(format!("Console: {}", endpoint.console()));
+                } else if !is_chosen {
+                    tracing::info!("`xsarena ops console` prints the console's address and token");
+                }
                 return Ok(coordinator);
             }
         }

@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 
-use crate::context::Context;
+use crate::{context::Context, fleet::LogFormat};
 
 /// For a service.
 pub(crate) fn start_logs(context: &Context) {
@@ -17,12 +17,14 @@ pub(crate) fn start_warnings(context: &Context) {
     start(context, Level::WARN);
 }
 
-fn start(_context: &Context, level: Level) {
+fn start(context: &Context, usual: Level) {
+    let flags = &context.global.fleet;
     // Libraries log every reconnection attempt, and may log what a request held.
-    let ours = Targets::new().with_target("xsarena", level);
-    let lines = fmt::layer()
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal())
-        .with_target(false);
+    let ours = Targets::new().with_target("xsarena", flags.log_level.unwrap_or(usual));
+    let lines = fmt::layer().with_writer(std::io::stderr).with_target(false);
+    let lines = match flags.log_format {
+        Some(LogFormat::Json) => lines.json().flatten_event(true).boxed(),
+        Some(LogFormat::Text) | None => lines.with_ansi(std::io::stderr().is_terminal()).boxed(),
+    };
     let _ = tracing_subscriber::registry().with(lines).with(ours).try_init();
 }

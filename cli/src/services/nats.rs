@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use xsarena_protocol::{Link, LinkError, NatsOptions, Role};
+use xsarena_protocol::{Link, LinkError, Role};
 
 use crate::{
     context::Context,
@@ -24,7 +24,7 @@ async fn connect_within(context: &Context, role: Option<Role>, patience: Duratio
     let urls = context.nats().ok_or_else(|| {
         Error::usage("no NATS server is named").hint("pass --nats URL, or set XSARENA_NATS")
     })?;
-    let (options, began) = (NatsOptions { urls, role, ..NatsOptions::default() }, Instant::now());
+    let (options, began) = (context.global.fleet.nats_options(urls, role)?, Instant::now());
     for attempt in 0_u64.. {
         match Link::nats(&options).await {
             Err(error @ LinkError::Unreachable { .. }) if began.elapsed() < patience => {

@@ -6,6 +6,7 @@ use std::{
     path::Path,
 };
 
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
 const FILE: &str = "endpoint.json";
@@ -20,6 +21,11 @@ impl Endpoint {
     /// A holder that was killed leaves its file behind, so the address may be dead.
     pub fn read(data_folder: &Path) -> Option<Self> {
         serde_json::from_slice(&fs::read(data_folder.join(FILE)).ok()?).ok()
+    }
+
+    /// The console's address, which signs a browser in.
+    pub fn console(&self) -> String {
+        format!("{}/?token={}", self.url, utf8_percent_encode(&self.token, NON_ALPHANUMERIC))
     }
 
     pub(super) fn new(mut address: SocketAddr, token: Option<String>) -> Self {

@@ -2,15 +2,24 @@
 
 use axum::{
     extract::{State, WebSocketUpgrade, ws::Message},
+    http::HeaderMap,
     response::Response,
 };
 use futures_util::{SinkExt, StreamExt, future::ready};
 use xsarena_protocol::MAX_MESSAGE_BYTES;
 
-use super::Site;
+use super::{Site, access, problem::Result};
 
-pub(super) async fn join(State(site): State<Site>, upgrade: WebSocketUpgrade) -> Response {
-    upgrade.max_message_size(MAX_MESSAGE_BYTES).max_frame_size(MAX_MESSAGE_BYTES).on_upgrade(
+/// The link carries every prompt and result, so the console's cookie is not enough for it.
+pub(super) async fn join(
+    State(site): State<Site>,
+    headers: HeaderMap,
+    upgrade: WebSocketUpgrade,
+) -> Result<Response> {
+    if !site.access.has_token(&headers) {
+        return Err(access::no_token());
+    }
+    Ok(upgrade.max_message_size(MAX_MESSAGE_BYTES).max_frame_size(MAX_MESSAGE_BYTES).on_upgrade(
         async move |socket| {
             let frames = socket
                 .with(|bytes| ready(Ok::<_, axum::Error>(Message::Binary(bytes))))
@@ -20,5 +29,5 @@ pub(super) async fn join(State(site): State<Site>, upgrade: WebSocketUpgrade) ->
                 });
             site.stopping.run_until_cancelled(site.link.serve_leaf(frames)).await;
         },
-    )
+    ))
 }

@@ -1,88 +1,163 @@
-//! The HTTP API of whichever process holds the store.
+//! The HTTP API and the console of whichever process holds the store.
+//!
+//! - `access` decides who may ask, and `problem` is how every refusal looks.
+//! - `jobs`, `books`, `events` and `fleet` are the API, which `openapi` describes.
+//! - `console` serves the pages, and `studio` is what they need from the command line.
+//! - `link` and `endpoint` let other commands join this process.
 
+mod access;
+mod books;
+mod console;
 mod endpoint;
+mod events;
+mod fleet;
+mod jobs;
 mod link;
+mod openapi;
+mod problem;
+mod studio;
 
-use std::{io, net::SocketAddr, sync::Arc};
+use std::{
+    io,
+    net::{Ipv4Addr, SocketAddr},
+    sync::Arc,
+};
 
 use axum::{
-    Json, Router,
-    extract::{Request, State},
-    http::{StatusCode, header},
-    middleware::{self, Next},
-    response::{IntoResponse, Response},
-    routing::get,
+    Router,
+    extract::DefaultBodyLimit,
+    http::StatusCode,
+    middleware::from_fn_with_state,
+    routing::{get, post},
     serve::ListenerExt,
 };
-use subtle::ConstantTimeEq;
-use tokio::net::TcpListener;
+use tokio::{net::TcpListener, sync::Mutex};
 use tokio_util::sync::CancellationToken;
 use xsarena_protocol::Link;
 
-pub use self::endpoint::Endpoint;
+use self::access::Access;
+pub use self::{
+    endpoint::Endpoint,
+    problem::Problem,
+    studio::{BookForm, FormChoices, Publisher, Resolver},
+};
 use crate::{api::Api, metrics::Metrics};
+
+/// Room for the longest outline.
+const MAX_BODY_BYTES: usize = 8 << 20;
 
 #[derive(Clone)]
 pub struct HttpConfig {
     pub address: SocketAddr,
-    /// `None` makes one up.
+    /// `None` makes one up, which is allowed only on loopback.
     pub token: Option<String>,
+    /// `None` in a passing command, whose worker writes only that command's own jobs.
+    pub resolver: Option<Arc<dyn Resolver>>,
+    /// With `None`, a job's text can be had only as Markdown.
+    pub publisher: Option<Arc<dyn Publisher>>,
 }
 
 #[derive(Clone)]
 pub(crate) struct Site {
-    pub api: Api,
-    pub link: Link,
-    pub metrics: Arc<Metrics>,
-    pub token: Arc<str>,
+    api: Api,
+    link: Link,
+    metrics: Arc<Metrics>,
+    access: Arc<Access>,
+    resolver: Option<Arc<dyn Resolver>>,
+    publisher: Option<Arc<dyn Publisher>>,
+    /// Books are typeset one at a time, which bounds the memory that it takes.
+    press: Arc<Mutex<()>>,
     /// Ends the server and its long-lived connections.
-    pub stopping: CancellationToken,
+    stopping: CancellationToken,
 }
 
 /// Bound before anything else starts, so that a port in use is found first.
-pub(crate) async fn bind(config: &HttpConfig) -> io::Result<(TcpListener, Endpoint)> {
-    let listener = TcpListener::bind(config.address).await?;
-    let endpoint = Endpoint::new(listener.local_addr()?, config.token.clone());
-    Ok((listener, endpoint))
+pub(crate) struct Server {
+    listener: TcpListener,
+    access: Access,
+    config: HttpConfig,
+    pub endpoint: Endpoint,
 }
 
-pub(crate) async fn serve(listener: TcpListener, site: Site) {
-    let stopping = site.stopping.clone();
-    let router = Router::new()
-        .route("/api/link", get(link::join))
-        .route_layer(middleware::from_fn_with_state(site.clone(), require_token))
-        .route("/health", get(health))
-        .route("/metrics", get(metrics))
-        .with_state(site);
-    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    let _ = axum::serve(listener, router).with_graceful_shutdown(stopping.cancelled_owned()).await;
-}
-
-async fn require_token(State(site): State<Site>, request: Request, next: Next) -> Response {
-    let offered = request
-        .headers()
-        .get(header::AUTHORIZATION)
-        .and_then(|value| value.as_bytes().strip_prefix(b"Bearer "));
-    if offered.is_some_and(|token| token.ct_eq(site.token.as_bytes()).into()) {
-        next.run(request).await
-    } else {
-        StatusCode::UNAUTHORIZED.into_response()
+impl Default for HttpConfig {
+    /// Any free port on loopback.
+    fn default() -> Self {
+        let address = SocketAddr::from((Ipv4Addr::LOCALHOST, 0));
+        Self { address, token: None, resolver: None, publisher: None }
     }
 }
 
-async fn health(State(site): State<Site>) -> Response {
-    let healthy = site.api.health().await.is_ok() && site.link.status().borrow().up;
-    let (code, status) = if healthy {
-        (StatusCode::OK, "ok")
-    } else {
-        (StatusCode::SERVICE_UNAVAILABLE, "unavailable")
-    };
-    (code, Json(serde_json::json!({ "status": status }))).into_response()
+impl Server {
+    pub async fn bind(config: HttpConfig) -> io::Result<Self> {
+        if config.token.is_none() && !config.address.ip().is_loopback() {
+            return Err(io::Error::other("anywhere but on loopback it needs a token"));
+        }
+        let listener = TcpListener::bind(config.address).await?;
+        let address = listener.local_addr()?;
+        let endpoint = Endpoint::new(address, config.token.clone());
+        Ok(Self { listener, access: Access::new(address, &endpoint.token), config, endpoint })
+    }
+
+    pub async fn serve(
+        self,
+        api: Api,
+        link: Link,
+        metrics: Arc<Metrics>,
+        stopping: CancellationToken,
+    ) {
+        let site = Site {
+            api,
+            link,
+            metrics,
+            access: Arc::new(self.access),
+            resolver: self.config.resolver,
+            publisher: self.config.publisher,
+            press: Arc::default(),
+            stopping: stopping.clone(),
+        };
+        let listener = self.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+        let server = axum::serve(listener, router(site));
+        let _ = server.with_graceful_shutdown(stopping.cancelled_owned()).await;
+    }
 }
 
-async fn metrics(State(site): State<Site>) -> Response {
-    let load = site.api.visit(|state| state.scheduler.load_now()).await.unwrap_or_default();
-    let kind =
-        [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")];
-    (kind, site.metrics.render(load)).into_response()
+fn router(site: Site) -> Router {
+    Router::new()
+        .route("/api/jobs", get(jobs::list).post(books::start))
+        .route("/api/jobs/{id}", get(jobs::status).delete(jobs::remove))
+        .route("/api/jobs/{id}/events", get(events::stream))
+        .route("/api/jobs/{id}/parts", get(jobs::parts))
+        .route("/api/jobs/{id}/output", get(books::output))
+        .route("/api/jobs/{id}/approve", post(books::approve))
+        .route("/api/jobs/{id}/pause", post(jobs::pause))
+        .route("/api/jobs/{id}/resume", post(jobs::resume))
+        .route("/api/jobs/{id}/cancel", post(jobs::cancel))
+        .route("/api/jobs/{id}/boost", post(jobs::boost))
+        .route("/api/jobs/{id}/notes", post(jobs::note))
+        .route("/api/choices", get(books::choices))
+        .route("/api/nodes", get(fleet::nodes))
+        .route("/api/overview", get(fleet::overview))
+        .route("/api/session", post(access::sign_in))
+        .route("/api/openapi.json", get(openapi::document))
+        .route("/api/link", get(link::join))
+        .route_layer(from_fn_with_state(site.clone(), access::require_token))
+        .route("/", get(console::page))
+        .route("/console/{file}", get(console::asset))
+        .fallback(async || Problem::with(StatusCode::NOT_FOUND, "nothing is served at this path"))
+        .layer(from_fn_with_state(site.clone(), access::check_origin))
+        .route("/health", get(fleet::health))
+        .route("/metrics", get(fleet::metrics))
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .with_state(site)
 }
+
+/// Asks the coordinator, and takes the one kind of answer that the request can have.
+macro_rules! ask {
+    ($site:expr, $request:expr, $answer:pat => $value:expr) => {
+        match $site.api.answer($request).await? {
+            $answer => $value,
+            _ => unreachable!("a request has one kind of answer"),
+        }
+    };
+}
+use ask;

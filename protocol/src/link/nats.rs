@@ -18,6 +18,7 @@ use crate::{NodeId, Role};
 
 /// Room for the headers, which count against the server's limit.
 const HEADER_ROOM: usize = 512;
+const REJECTED: &str = "it rejected the user, password or token";
 
 /// Deliberately not `Debug`: it holds secrets.
 #[derive(Clone, Default)]
@@ -79,7 +80,7 @@ impl Nats {
             });
         let client = connect.connect(names).await.map_err(|error| match error.kind() {
             ConnectErrorKind::Authentication | ConnectErrorKind::AuthorizationViolation => {
-                denied("it rejected the user, password or token".into())
+                denied(REJECTED.into())
             }
             ConnectErrorKind::Tls | ConnectErrorKind::ServerParse => denied(error.to_string()),
             _ if error.to_string().contains("certificate") => denied(error.to_string()),
@@ -148,12 +149,12 @@ impl Nats {
         }
     }
 
-    /// Resolves at the next denial that mentions `subject` or an inbox.
+    /// Resolves at the next denial that mentions `subject` or an inbox, or that ends all access.
     pub async fn denied(&self, subject: &str) -> LinkError {
         let mut denials = self.denial.subscribe();
         let concerns = |cause: &String| {
-            !cause.is_empty()
-                && (cause.contains(&subject.to_lowercase()) || cause.contains("_inbox"))
+            let mentions = |text: &str| cause.contains(text);
+            !cause.is_empty() && [subject, "_INBOX", REJECTED].into_iter().any(mentions)
         };
         let cause = denials.wait_for(concerns).await.map(|cause| cause.clone()).unwrap_or_default();
         LinkError::Denied { address: self.address.clone(), cause }
@@ -257,7 +258,14 @@ fn report(event: Event, status: &watch::Sender<LinkStatus>, denial: &watch::Send
         Event::ServerError(ServerError::Other(cause))
             if cause.to_lowercase().contains("permissions") =>
         {
-            denial.send_replace(cause.to_lowercase());
+            denial.send_replace(cause);
+        }
+        // The password was changed under a running node, which would otherwise knock for ever.
+        Event::ServerError(ServerError::AuthorizationViolation) => {
+            drop(denial.send_replace(REJECTED.into()))
+        }
+        Event::ClientError(error) if error.to_string().contains("authorization violation") => {
+            denial.send_replace(REJECTED.into());
         }
         Event::ServerError(error) => tracing::warn!(%error, "NATS reported an error"),
         Event::SlowConsumer(_) => tracing::warn!("fell behind NATS, and dropped a message"),

@@ -1,0 +1,167 @@
+//! Starting a book, and fetching it.
+
+use std::sync::Arc;
+
+use axum::{
+    Json,
+    extract::{Path, State},
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use serde::Deserialize;
+use utoipa::{IntoParams, ToSchema};
+use xsarena_authoring::{BookSpec, Outline, RunSpec};
+use xsarena_protocol::{Answer, JobId, JobStatus, Request, Submission, sha256};
+
+use super::{
+    BookForm, FormChoices, Resolver, Site, ask,
+    problem::{Body, Params, Problem, Result},
+};
+
+/// Even if a publisher let markup through, a book could run no script and load nothing.
+const BOOK_POLICY: &str = "sandbox allow-same-origin; default-src 'none'; img-src data:; \
+    style-src 'unsafe-inline'; frame-ancestors 'self'";
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Approval {
+    /// The outline as Markdown, with any changes.
+    outline: String,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Edition {
+    /// `md` unless given, or one of the formats in `/api/overview`.
+    format: Option<String>,
+    /// For a browser to show, rather than save.
+    inline: Option<bool>,
+}
+
+/// List what the form of a book may name
+#[utoipa::path(get, path = "/api/choices",
+    responses((status = 200, body = FormChoices, description = "The choices")))]
+pub(super) async fn choices(State(site): State<Site>) -> Result<Json<FormChoices>> {
+    let resolver = resolver(&site)?;
+    aside(move || resolver.choices()).await.map(Json)
+}
+
+/// Start a book
+///
+/// The same form again answers with its unfinished job, and resumes it.
+#[utoipa::path(post, path = "/api/jobs", request_body = BookForm,
+    responses((status = 201, body = JobStatus, description = "The job, safe in the store")))]
+pub(super) async fn start(
+    State(site): State<Site>,
+    Body(form): Body<BookForm>,
+) -> Result<Response> {
+    let resolver = resolver(&site)?;
+    submit(&site, aside(move || resolver.resolve(form)).await?).await
+}
+
+/// Write the book that a `plan` job outlined, with that job's settings
+#[utoipa::path(post, path = "/api/jobs/{id}/approve", request_body = Approval,
+    responses((status = 201, body = JobStatus, description = "The book's job")))]
+pub(super) async fn approve(
+    State(site): State<Site>,
+    Path(job): Path<String>,
+    Body(Approval { outline }): Body<Approval>,
+) -> Result<Response> {
+    resolver(&site)?;
+    let plan = ask!(site, Request::Submission { job }, Answer::Submission(plan) => *plan);
+    submit(&site, aside(move || book_from(plan, &outline)).await?).await
+}
+
+/// Fetch a job's text, or as much of it as is written
+#[utoipa::path(get, path = "/api/jobs/{id}/output", params(Edition),
+    responses((status = 200, description = "The file", content_type = "*/*")))]
+pub(super) async fn output(
+    State(site): State<Site>,
+    Path(job): Path<String>,
+    Params(Edition { format, inline }): Params<Edition>,
+) -> Result<Response> {
+    let format = format.unwrap_or_else(|| "md".into());
+    let formats = formats(&site);
+    if !formats.contains(&format.as_str()) {
+        let hint = format!("choose from {}", formats.join(", "));
+        return Err(Problem::invalid(format!("there is no format {format:?}"), Some(hint)));
+    }
+    let (status, text) =
+        ask!(site, Request::Export { job }, Answer::Output { status, text } => (status, text));
+    if text.trim().is_empty() {
+        return Err(Problem::with(StatusCode::CONFLICT, "nothing is written yet"));
+    }
+    let publisher = site.publisher.clone();
+    let stem = publisher.as_ref().map_or(status.id.to_string(), |it| it.file_stem(&status.title));
+    let manner = if inline == Some(true) { "inline" } else { "attachment" };
+    let name = format!("{stem}.{format}");
+    let name = percent_encoding::utf8_percent_encode(&name, UNSAFE_IN_NAMES);
+    let headers = [
+        (header::CONTENT_TYPE, media_type(&format).to_owned()),
+        (header::CONTENT_DISPOSITION, format!("{manner}; filename*=UTF-8''{name}")),
+        (header::CONTENT_SECURITY_POLICY, BOOK_POLICY.to_owned()),
+    ];
+    let Some(publisher) = publisher.filter(|_| format != "md") else {
+        return Ok((headers, text).into_response());
+    };
+    let turn = site.press.clone().lock_owned().await;
+    let typeset = move || {
+        let _turn = turn;
+        publisher.publish(&text, &status.title, &format)
+    };
+    Ok((headers, aside(typeset).await?).into_response())
+}
+
+pub(super) fn formats(site: &Site) -> Vec<&'static str> {
+    let published = site.publisher.iter().flat_map(|publisher| publisher.formats());
+    published.chain(["md"]).collect()
+}
+
+const UNSAFE_IN_NAMES: &percent_encoding::AsciiSet =
+    &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'.');
+
+fn media_type(format: &str) -> &'static str {
+    match format {
+        "md" => "text/markdown; charset=utf-8",
+        "html" => "text/html; charset=utf-8",
+        "epub" => "application/epub+zip",
+        "pdf" => "application/pdf",
+        "docx" => "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+        _ => "application/octet-stream",
+    }
+}
+
+fn resolver(site: &Site) -> Result<Arc<dyn Resolver>> {
+    site.resolver.clone().ok_or_else(|| {
+        let cause = "this console belongs to a running command, which writes only its own book";
+        Problem::with(StatusCode::CONFLICT, cause)
+            .hint("when it has ended, run `xsarena ops service start` to start books from here")
+    })
+}
+
+fn book_from(plan: Submission, outline: &str) -> Result<Submission> {
+    let spec = match RunSpec::from_bytes(&plan.spec) {
+        Ok(RunSpec::Book(spec)) if spec.plan_only => spec,
+        _ => return Err(Problem::with(StatusCode::CONFLICT, "this job is not a plan")),
+    };
+    let outline = Outline::parse(outline).map_err(|error| {
+        Problem::invalid(format!("the outline cannot be used: {error}"), None)
+            .hint("write `## Chapter` and `### Section` headings, or a nested list")
+    })?;
+    let sections = outline.section_count() as u32;
+    let book = BookSpec { sections, outline: Some(outline), plan_only: false, ..spec };
+    let spec = RunSpec::Book(book).to_bytes();
+    Ok(Submission { id: JobId::random(), key: sha256(&spec), spec, out: None, ..plan })
+}
+
+async fn submit(site: &Site, submission: Submission) -> Result<Response> {
+    // Whoever sends a finished book's form again wants a new book.
+    let request = Request::Submit(Box::new(Submission { redo: true, ..submission }));
+    let status = ask!(site, request, Answer::Job(status) => status);
+    let location = [(header::LOCATION, format!("/api/jobs/{}", status.id))];
+    Ok((StatusCode::CREATED, location, Json(status)).into_response())
+}
+
+async fn aside<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Problem::failed)?
+}
