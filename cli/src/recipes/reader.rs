@@ -18,6 +18,8 @@ use crate::{
     },
 };
 
+const MAX_COMMANDS: usize = 1000;
+
 /// What a recipe may say that means nothing to one reply.
 const ONLY_FOR_BOOKS: &[&str] = &[
     "outline",
@@ -150,9 +152,16 @@ impl<'a> Reader<'a> {
                 self.order.destination = Destination::Caller;
             }
             Part::Prelude => {
-                for (line, place) in items(node) {
-                    line.lines().try_for_each(|command| self.command(command.trim(), place))?;
+                let commands: Vec<_> = items(node)
+                    .into_iter()
+                    .flat_map(|(text, place)| text.lines().map(move |line| (line.trim(), place)))
+                    .collect();
+                if commands.len() > MAX_COMMANDS {
+                    return Err(
+                        place.error(format!("the prelude has over {MAX_COMMANDS} commands"))
+                    );
                 }
+                commands.into_iter().try_for_each(|(line, place)| self.command(line, place))?;
             }
             _ => {}
         }
@@ -207,7 +216,9 @@ impl<'a> Reader<'a> {
             }
             let mut overlays: Vec<String> =
                 self.context.settings.get("overlays_active").unwrap_or_default();
-            overlays.push(overlay);
+            if !overlays.contains(&overlay) {
+                overlays.push(overlay);
+            }
             let node = Node::text(overlays.join(","), place.clone());
             self.context.settings.set(Layer::Recipe, "overlays_active", &node)
         } else {

@@ -27,6 +27,8 @@ pub(crate) struct Backends<'a> {
     stored: &'a [Choice],
     variable: fn(&str) -> Option<String>,
     named: BTreeMap<String, Named>,
+    /// The `concurrency` section.
+    caps: BTreeMap<String, u32>,
 }
 
 /// One backend under `backends:`.
@@ -50,7 +52,8 @@ struct Named {
 impl<'a> Backends<'a> {
     pub fn new(settings: &'a Settings, stored: &'a [Choice]) -> Self {
         let variable = |name: &str| std::env::var(name).ok().filter(|key| !key.trim().is_empty());
-        Self { settings, stored, variable, named: settings.section("backends") }
+        let (named, caps) = (settings.section("backends"), settings.section("concurrency"));
+        Self { settings, stored, variable, named, caps }
     }
 
     /// The chosen backend and its fallbacks, with their keys.
@@ -114,19 +117,12 @@ impl<'a> Backends<'a> {
     }
 
     pub fn limits(&self) -> BTreeMap<String, BackendLimits> {
-        let mut caps: BTreeMap<String, u32> = self.settings.section("concurrency");
-        caps.remove("total");
-        let mut limits = BTreeMap::<String, BackendLimits>::new();
-        for (name, named) in &self.named {
-            let Named { concurrency, requests_per_minute, .. } = *named;
-            limits.insert(name.clone(), BackendLimits { concurrency, requests_per_minute });
-        }
-        for (name, cap) in caps {
-            let limit = &mut limits.entry(self.proper_name(&name)).or_default().concurrency;
-            *limit = Some(limit.map_or(cap, |own| own.min(cap)));
-        }
-        limits.retain(|_, limits| *limits != BackendLimits::default());
-        limits
+        let capped =
+            self.caps.keys().filter(|name| *name != "total").map(|name| self.proper_name(name));
+        let all = capped
+            .chain(self.named.keys().cloned())
+            .map(|name| (name.clone(), self.limits_of(&name)));
+        all.filter(|(_, limits)| *limits != BackendLimits::default()).collect()
     }
 
     /// The `timeout` that jobs carry. The config's general one yields to a backend's own.
@@ -217,6 +213,15 @@ impl<'a> Backends<'a> {
         names.into_iter()
     }
 
+    fn limits_of(&self, name: &str) -> BackendLimits {
+        let named = self.named.get(name);
+        let caps = self.caps.iter().filter(|(capped, _)| capped.eq_ignore_ascii_case(name));
+        BackendLimits {
+            concurrency: caps.map(|(_, &cap)| cap).chain(named.and_then(|it| it.concurrency)).min(),
+            requests_per_minute: named.and_then(|named| named.requests_per_minute),
+        }
+    }
+
     fn proper_name(&self, name: &str) -> String {
         self.names().find(|known| known.eq_ignore_ascii_case(name)).unwrap_or(name).into()
     }
@@ -242,7 +247,7 @@ impl<'a> Backends<'a> {
         backend.model = choice.model.clone().or(named.model.clone());
         backend.api_key = self.key(&backend, &named)?.map(ApiKey::new);
         backend.slots = named.slots;
-        backend.limits = self.limits().remove(name).unwrap_or_default();
+        backend.limits = self.limits_of(name);
         backend.window = named.context_window;
         backend.prices = named.prices.map(|prices| both_prices(name, &prices)).transpose()?;
         backend.timeout = named.timeout.or(self.settings.get("timeout")).map(Duration::from_secs);

@@ -12,6 +12,7 @@ use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, Span, StrInput};
 
 use crate::error::{Error, Result};
 
+const MAX_BYTES: usize = 4 << 20;
 const MAX_DEPTH: usize = 32;
 /// How much aliases may copy in all, counted in bytes of text and in nodes.
 const MAX_ALIAS_WEIGHT: usize = 1 << 20;
@@ -49,6 +50,11 @@ pub(crate) struct Place {
 
 /// Parses `text`, which errors attribute to the file `name`.
 pub(crate) fn parse(text: &str, name: &str) -> Result<Node> {
+    // The original keeps whole chat histories in the session state.
+    if text.len() > MAX_BYTES && name != super::SESSION_FILE {
+        return Err(Place::named(name)
+            .error(format!("the file is over the limit of {} MiB", MAX_BYTES >> 20)));
+    }
     let text = respace(text);
     if text.trim_start().starts_with("```") {
         return Err(Place::named(name)
@@ -289,15 +295,20 @@ fn fields(items: Vec<Node>) -> Result<Vec<Field>> {
 /// YAML takes only spaces to indent a line or follow a key, but editors insert tabs, and text
 /// copied from a web page has no-break spaces.
 pub(super) fn respace(text: &str) -> String {
-    // In a file that mixes the two, a tab stands for one of its steps of spaces.
-    let indents = text.lines().filter_map(|line| line.find(|c| c != ' '));
-    let step = indents.filter(|&spaces| spaces > 1).min().unwrap_or(4).min(8);
+    // Where tabs and spaces are mixed, the width of a tab is whichever makes the file well formed.
+    let spaced = with_tab_width(text, 4);
+    let is_malformed =
+        text.contains("\n\t") && Parser::new_from_str(&spaced).any(|event| event.is_err());
+    if is_malformed { with_tab_width(text, 2) } else { spaced }
+}
+
+fn with_tab_width(text: &str, width: usize) -> String {
     let mut spaced = String::with_capacity(text.len());
     for line in text.split_inclusive('\n') {
         let after_tabs = line.trim_start_matches('\t');
         let content = after_tabs.trim_start_matches([' ', '\u{a0}']);
         let spaces = after_tabs[..after_tabs.len() - content.len()].chars().count();
-        spaced.extend(std::iter::repeat_n(' ', step * (line.len() - after_tabs.len()) + spaces));
+        spaced.extend(std::iter::repeat_n(' ', width * (line.len() - after_tabs.len()) + spaces));
         match content.split_once(":\u{a0}").filter(|(key, _)| !key.contains([' ', '\u{a0}'])) {
             Some((key, value)) => spaced.extend([key, ": ", value]),
             None => spaced.push_str(content),
@@ -318,6 +329,16 @@ mod tests {
     fn tabs_and_no_break_spaces_read_as_spaces() {
         for text in ["a:\n\tb: 1\n", "a:\n\u{a0}\u{a0}b:\u{a0}1\n"] {
             assert_eq!(parse(text, "a.yml").unwrap(), parse("a:\n  b: 1\n", "a.yml").unwrap());
+        }
+    }
+
+    #[test]
+    fn a_tab_among_spaces_has_the_width_that_fits() {
+        for (mixed, clean) in [
+            ("a:\n  b:\n\tc: 1\n", "a:\n  b:\n    c: 1\n"),
+            ("a:\n\tb: 1\n  c: 1\n", "a:\n  b: 1\n  c: 1\n"),
+        ] {
+            assert_eq!(parse(mixed, "a.yml").unwrap(), parse(clean, "a.yml").unwrap());
         }
     }
 
