@@ -18,6 +18,15 @@ pub enum ToWorker {
     /// A request that shows whether the worker is alive; the answer is empty. It also tells the
     /// worker that a coordinator is listening, so old unconfirmed results are worth sending again.
     Ping,
+    /// A request to reach each backend now, answered within 8 s with a list of [`BackendCheck`].
+    Check,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct BackendCheck {
+    pub worker: NodeId,
+    pub backend: String,
+    pub fault: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -149,6 +149,8 @@ impl State {
                 }
             }
             ToWorker::Ping => self.outbox.resend_older_than(RESEND_AFTER),
+            // The listener has answered it.
+            ToWorker::Check => {}
         }
     }
 

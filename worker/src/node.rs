@@ -1,15 +1,20 @@
 //! What a worker is, as opposed to what it is doing: the part that outlives an actor's restart.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
+use futures_util::future::join_all;
 use tokio::sync::watch;
-use xsarena_protocol::{Advert, Lease, Link, NodeId, NodeState, Role, subjects, wire};
+use xsarena_protocol::{
+    Advert, BackendCheck, Lease, Link, NodeId, NodeState, Role, subjects, wire,
+};
 
 use crate::{
     BackendConfig, StartError, WorkerConfig,
     backends::{self, Backend},
     metrics::{Meter, Metrics},
 };
+
+const CHECK_TIMEOUT: Duration = Duration::from_secs(7);
 
 pub(crate) struct Node {
     pub id: NodeId,
@@ -88,6 +93,21 @@ impl Node {
         // While the link is down there is nobody to tell, and a new connection gets a new advert.
         let _ =
             self.link.publish(&subjects::node(Role::Worker, &self.id), wire::json(advert)).await;
+    }
+
+    pub async fn check_backends(&self) -> Vec<BackendCheck> {
+        let checks = self.lanes.iter().map(|lane| async {
+            let fault = tokio::time::timeout(CHECK_TIMEOUT, lane.backend.fault()).await;
+            let silent = |_| {
+                Some(format!(
+                    "{} gave no answer in {CHECK_TIMEOUT:?}",
+                    lane.backend.offer().address
+                ))
+            };
+            let fault = fault.unwrap_or_else(silent);
+            BackendCheck { worker: self.id.clone(), backend: lane.name.clone(), fault }
+        });
+        join_all(checks).await
     }
 
     /// A worker never goes back to an earlier mode.

@@ -8,7 +8,9 @@ use tokio::{
     sync::{Semaphore, mpsc, watch},
     time::{Instant, MissedTickBehavior},
 };
-use xsarena_protocol::{Advert, HEARTBEAT, Link, LinkError, LiveText, ToWorker, subjects, wire};
+use xsarena_protocol::{
+    Advert, HEARTBEAT, Link, LinkError, LiveText, Message, ToWorker, subjects, wire,
+};
 
 use crate::{actor::Input, node::Node};
 
@@ -32,8 +34,10 @@ pub(crate) async fn listen(
                 Some(message) = work.next() => match wire::decode(&message.payload) {
                     Ok(order) => {
                         let Ok(permit) = mailbox.clone().acquire_owned().await else { return };
-                        if matches!(order, ToWorker::Ping) {
-                            node.link.respond(&message, Bytes::new()).await;
+                        match order {
+                            ToWorker::Ping => node.link.respond(&message, Bytes::new()).await,
+                            ToWorker::Check => answer_check(node.clone(), message),
+                            ToWorker::Work { .. } | ToWorker::Abort(_) => {}
                         }
                         Input::Coordinator(order, permit)
                     }
@@ -52,6 +56,12 @@ pub(crate) async fn listen(
             }
         }
     })
+}
+
+fn answer_check(node: Arc<Node>, request: Message) {
+    tokio::spawn(async move {
+        node.link.respond(&request, wire::encode(&node.check_backends().await)).await;
+    });
 }
 
 /// Publishes the newest advert; one that is overtaken while the link is slow is skipped.

@@ -6,8 +6,8 @@ use bytes::Bytes;
 use futures_util::{FutureExt, future::BoxFuture};
 use tokio::sync::Semaphore;
 use xsarena_protocol::{
-    Advert, BackendKind, Failure, Finish, Link, LiveText, NodeId, NodeState, Offer, Subscription,
-    Task, TaskResult, ToWorker, subjects, wire,
+    Advert, BackendCheck, BackendKind, Failure, Finish, Link, LiveText, NodeId, NodeState, Offer,
+    Subscription, Task, TaskResult, ToWorker, subjects, wire,
 };
 
 use crate::{
@@ -243,4 +243,21 @@ async fn metrics_count_calls_and_failures() {
     assert_eq!(get("health").await.status(), 200);
     worker.stop().await;
     assert_eq!(get("health").await.status(), 503);
+}
+
+#[tokio::test]
+async fn a_worker_starts_while_its_server_is_down_and_says_so_when_asked() {
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+    let base_url = Some(socket.local_addr().unwrap().to_string());
+    let down = BackendConfig { base_url, ..BackendConfig::new("down", BackendKind::Openai) };
+    let backends = vec![BackendConfig::new("null", BackendKind::Null), down];
+    let (link, id) = (Link::memory(), NodeId::random());
+    let config = WorkerConfig { id: id.clone(), backends, slots: None, private: false };
+    let _worker = Worker::start(link.clone(), config).await.unwrap();
+    let (subject, check) = (subjects::work(&id), wire::encode(&ToWorker::Check));
+    let answer = link.request(&subject, check, Duration::from_secs(20)).await.unwrap();
+    let [null, down]: [BackendCheck; 2] = wire::decode(&answer).unwrap();
+    assert_eq!(null.fault, None);
+    assert!(down.fault.unwrap().starts_with("cannot reach http://127.0.0.1:"));
 }

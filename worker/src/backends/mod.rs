@@ -7,7 +7,7 @@ pub(crate) mod openai;
 
 use std::sync::Arc;
 
-use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, future::BoxFuture};
 use xsarena_protocol::{BackendKind, Failure, Finish, Link, NodeId, Offer, Task};
 
 use crate::{BackendConfig, CheckError, StartError, draft::Draft};
@@ -19,6 +19,11 @@ pub(crate) trait Backend: Send + Sync {
     /// Learns what the server has. `None` where there is no server to ask.
     fn discover(&self) -> Option<BoxFuture<'_, Result<(), CheckError>>> {
         None
+    }
+
+    /// Reaches the server now, and says what keeps it from serving.
+    fn fault(&self) -> BoxFuture<'_, Option<String>> {
+        std::future::ready(None).boxed()
     }
 
     /// Makes one call. What arrives goes into `draft`, so that it is counted even when the call

@@ -67,6 +67,13 @@ impl Backend for OpenAi {
         Some(look.boxed())
     }
 
+    fn fault(&self) -> BoxFuture<'_, Option<String>> {
+        // A worker needs no model of its own, since each job may name one.
+        let matters =
+            |error: &CheckError| error.problem != Problem::Model || self.config.model.is_some();
+        self.check().map(move |checked| Some(checked.err().filter(matters)?.message)).boxed()
+    }
+
     fn call<'a>(&'a self, task: &'a Task, draft: &'a mut Draft) -> BoxFuture<'a, Ending> {
         async move {
             let model = self.model_for(task).await;
