@@ -14,7 +14,9 @@ const ASSENTS: [&str; 7] =
     ["sure", "certainly", "of course", "absolutely", "okay", "alright", "understood"];
 const HANDOVERS: [&str; 7] =
     ["here is", "here's", "here are", "below is", "i'll", "i will", "i have"];
-const WORK: [&str; 14] = [
+const WORK: [&str; 16] = [
+    "paragraph",
+    "more words",
     "section",
     "chapter",
     "continu",

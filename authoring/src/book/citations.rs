@@ -3,11 +3,15 @@
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+use xsarena_manuscript::sentences;
 
 use crate::{
     Library,
-    text::{Fence, lines},
+    text::{Fence, lines, one_line},
 };
+
+/// A shorter sentence may be in a source by chance.
+const MIN_COPIED_BYTES: usize = 40;
 
 /// Inline code comes first, so that nothing inside it matches. A bare `[2]` counts only after a
 /// space or punctuation, since `row[2]` is an index, and not before `(`, where it is a link.
@@ -43,6 +47,28 @@ pub(super) fn resolve(text: &str, label: usize, given: usize) -> (String, Vec<St
         resolved.push('\n');
     }
     (without_empty_references(resolved.trim()).into(), removed)
+}
+
+/// Cites the passage that a sentence was copied from, where the model did not.
+pub(super) fn attribute(text: &str, label: usize, passages: &[usize], sources: &Library) -> String {
+    let given: Vec<_> = passages.iter().map(|&passage| one_line(sources.text(passage))).collect();
+    let mut fence = Fence::default();
+    let attributed = |line: &str| {
+        let mut cited = line.to_owned();
+        if fence.is_code(line) || line.contains("[^") {
+            return cited;
+        }
+        for (at, sentence) in
+            sentences(line).filter(|(_, sentence)| sentence.len() >= MIN_COPIED_BYTES)
+        {
+            if let Some(source) = given.iter().position(|passage| passage.contains(sentence)) {
+                let end = at + sentence.len() + cited.len() - line.len();
+                cited.insert_str(end, &format!("[^s{label}-{}]", source + 1));
+            }
+        }
+        cited
+    };
+    lines(text).map(attributed).collect::<Vec<_>>().join("\n")
 }
 
 /// The definitions of the marks in `text`.

@@ -8,7 +8,19 @@ use crate::{
 
 /// A sub-heading stands below the book's `###` sections.
 const SUB_HEADING_LEVEL: usize = 4;
-const PROMPT_TAGS: [&str; 6] = ["outline", "sources", "notes", "sample", "written", "text"];
+/// Those of our prompts, and of chat templates.
+const TAGS: [&str; 10] = [
+    "outline",
+    "sources",
+    "notes",
+    "sample",
+    "written",
+    "text",
+    "im_end",
+    "endoftext",
+    "eot_id",
+    "s",
+];
 const MAX_MARKER_BYTES: usize = 400;
 const MAX_TITLE_BYTES: usize = 300;
 
@@ -80,18 +92,16 @@ pub(super) fn clean(reply: &str, titles: &Titles, mut fence: Fence) -> Cleaned {
     Cleaned { text: demoted(&kept, reply.len()), hint }
 }
 
-/// A line that is only `NEXT: …` or an end mark, in any emphasis, and what it says.
+/// A line that is only `NEXT: …` or an end mark or a stray tag, in any emphasis, and what it says.
 fn marker(line: &str) -> Option<&str> {
     if line.len() > MAX_MARKER_BYTES || line.starts_with("    ") {
         return None;
     }
     let dress = ['*', '_', '`', '#', '>', ' ', '\t'];
     let bare = line.trim_matches(dress);
-    if ["[END]", "END", "<|im_end|>", "<|endoftext|>", "<|eot_id|>", "</s>"].contains(&bare) {
-        return Some("");
-    }
-    let tag = bare.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
-    if tag.is_some_and(|tag| PROMPT_TAGS.contains(&tag.trim_start_matches('/'))) {
+    let tag = line.trim().strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
+    let is_tag = tag.is_some_and(|tag| TAGS.contains(&tag.trim_matches(['/', '|'])));
+    if is_tag || ["[END]", "END"].contains(&bare) {
         return Some("");
     }
     let (word, said) = bare.trim_start_matches(['[', '(']).split_once([':', '：'])?;

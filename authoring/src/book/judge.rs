@@ -336,6 +336,9 @@ impl Desk<'_> {
             text.extend(["\n", &closing]);
         }
         if let Some(sources) = &self.setting.sources {
+            if step == Step::Done {
+                text = citations::attribute(&text, self.label(), self.passages(), sources);
+            }
             put(
                 key::FOOTNOTES,
                 citations::footnotes(&text, self.label(), self.passages(), sources),

@@ -1,5 +1,7 @@
 //! Reading a planner's reply, whatever shape it took.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 use xsarena_protocol::{Finish, Reply};
 
@@ -112,13 +114,17 @@ fn tidy(outline: &mut Outline) {
     };
     let is_title = |title: &str| title.contains(char::is_alphanumeric);
     outline.title = outline.title.as_deref().map(title).filter(|title| is_title(title));
+    let mut introduced = HashSet::new();
     outline.brief = brief(&outline.brief);
     for chapter in &mut outline.chapters {
         (chapter.title, chapter.brief) = (title(&chapter.title), brief(&chapter.brief));
         for section in &mut chapter.sections {
             (section.title, section.brief) = (title(&section.title), brief(&section.brief));
             let terms = section.terms.iter().map(|term| one_line(head(term, 80)).replace(';', ","));
-            section.terms = terms.filter(|term| is_title(term)).take(MAX_TERMS).collect();
+            section.terms = terms
+                .filter(|term| is_title(term) && introduced.insert(term.to_lowercase()))
+                .take(MAX_TERMS)
+                .collect();
         }
         chapter.sections.retain(|section| is_title(&section.title));
     }

@@ -12,9 +12,11 @@ use crate::{
 #[test]
 fn only_citations_of_a_passage_that_was_given_become_footnotes() {
     let mut library = Library::default();
-    for (name, text) in
-        [("mill.md", "\n\nFlours differ in protein."), ("cars.md", "Tyres wear out.")]
-    {
+    for (name, text) in [
+        ("mill.md", "\n\nFlours differ in protein."),
+        ("cars.md", "Tyres wear out."),
+        ("sea.md", "Salt tightens the gluten\nand slows the yeast."),
+    ] {
         library.add(name.into(), passages(name, text.as_bytes()).unwrap());
     }
     let (blob, id) = (library.to_blob(), BlobId::of(&library.to_blob()));
@@ -24,6 +26,7 @@ fn only_citations_of_a_passage_that_was_given_become_footnotes() {
         "s1.1" => {
             says("It varies [S1, S7]. See `a [S1]`, row[1] and Li.[^1]\n\nSources:\n[^1]: Li, 1999")
         }
+        "s2.1" => says("Add some. Salt tightens the gluten and slows the yeast. Then wait."),
         "s3.1" => says("Steam helps [S1]."),
         _ => None,
     });
@@ -33,6 +36,7 @@ fn only_citations_of_a_passage_that_was_given_become_footnotes() {
     let flour = "It varies[^s1-1]. See `a [S1]`, row[1] and Li.\n\n[^s1-1]: mill.md, line 3\n";
     assert!(run.output.contains(flour), "{}", run.output);
     assert!(run.prompt("s3.1").contains("cite nothing") && run.output.ends_with("Steam helps.\n"));
+    assert!(run.output.contains("the yeast.[^s2-1] Then wait.\n\n[^s2-1]: sea.md, line 1\n"));
     assert!(run.is_flagged("[S7] [1]") && run.is_flagged("removed: [S1]"));
 }
 

@@ -96,6 +96,17 @@ fn two_hundred_chapters_are_planned_in_batches_whatever_the_order() {
 }
 
 #[test]
+fn a_repeated_chapter_title_or_term_costs_no_further_call() {
+    let reply = r#"{"chapters": [
+        {"title": "Bread", "sections": [{"title": "Flour", "terms": ["Gluten", "gluten"]}, "Salt"]},
+        {"title": "Bread", "sections": [{"title": "Steam", "terms": ["gluten", "crust"]}, "Heat"]}]}"#;
+    let run = run(plan(4), |_, _| says(reply));
+    let second = &outline_of(&run).chapters[1];
+    assert_eq!((&*second.title, &second.sections[0].terms[..]), ("Steam", &["crust".into()][..]));
+    assert_eq!(run.calls.len(), 1);
+}
+
+#[test]
 fn an_unsound_spec_is_refused() {
     let refusal = |spec: &[u8]| open(spec, &Blobs::new()).err().unwrap().message;
     for (spec, cause) in [

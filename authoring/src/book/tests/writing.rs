@@ -50,8 +50,10 @@ fn reasoning_and_markers_are_removed_but_not_prose_that_looks_like_them() {
     for marker in
         ["NEXT: [Sea salt]", "**NEXT:** [Sea salt]", "*Next: [Sea salt]*", "> NEXT: Sea salt"]
     {
-        let run =
-            first_section(any_length(), &[says(format!("<think>Hm.</think>{kept}\n\n{marker}"))]);
+        let run = first_section(
+            any_length(),
+            &[says(format!("<think>Hm.</think><outline>\n{kept}\n\n{marker}\n<|im_end|>"))],
+        );
         assert_eq!(body(&run), kept);
         assert!(run.prompt("s2.1").contains("To pick up: Sea salt\n"));
     }
@@ -75,6 +77,14 @@ fn a_cut_off_section_is_continued_and_a_short_one_extended() {
         assert!(run.prompt("s1.2").contains("\"Old flour turns\""));
         assert_eq!((run.calls.len(), run.flags.len()), (5, 0));
     }
+}
+
+#[test]
+fn a_model_that_copies_its_draft_is_no_longer_shown_it() {
+    let draft = "Buy the flour fresh, from a mill that dates its bags.";
+    let run = first_section(outlined(), &[says(draft), says(draft)]);
+    assert!(run.prompt("s1.2").contains(draft) && !run.prompt("s1.3").contains(draft));
+    assert_eq!((body(&run).matches(draft).count(), run.flags.len()), (1, 0));
 }
 
 #[test]
