@@ -1,0 +1,127 @@
+//! One `xsarena run book`, from start to exit.
+
+use std::{
+    process::{Command, Stdio},
+    time::{Duration, Instant},
+};
+
+use nix::sys::resource::{UsageWho, getrusage};
+
+use crate::{
+    median,
+    support::{Answer, Model, Project, outline},
+    verify,
+};
+
+/// The system reports on all of a process's children together, so each run gets its own parent.
+pub const MEASURE: &str = "--measure-child";
+const NULL: &[&str] = &["--backend", "null"];
+
+#[derive(PartialEq, PartialOrd)]
+struct Run {
+    seconds: f64,
+    megabytes: f64,
+    bytes_written: f64,
+}
+
+pub fn offline() {
+    let run = median(9, || write(None, 40, &["--span", "book", "--backend", "null"]));
+    println!(
+        "  40 sections planned and written in {:.0} ms and {:.0} MB",
+        run.seconds * 1e3,
+        run.megabytes
+    );
+}
+
+pub fn paced() {
+    let (seconds, calls, share) = median(3, || {
+        let model =
+            Model::start(|_| Answer::After(Duration::from_secs(1), Box::new(Answer::Prose)));
+        let run = write(Some(outline(8, 5)), 40, &[&model.flags()[..], &["--slots", "8"]].concat());
+        let prompts: Vec<_> = model.calls().into_iter().map(|call| call.prompt).collect();
+        let common = |prompt: &String| {
+            prompt.bytes().zip(prompts[0].bytes()).take_while(|(a, b)| a == b).count()
+        };
+        let longest = prompts.iter().map(String::len).max().unwrap();
+        (
+            run.seconds,
+            prompts.len(),
+            prompts.iter().map(common).min().unwrap() as f64 / longest as f64,
+        )
+    });
+    println!(
+        "  {calls} calls of 1 s on 8 slots in {seconds:.3} s, {:.3} times the longest chain",
+        seconds / 5.0
+    );
+    println!(
+        "  at least {:.0}% of each prompt is a prefix common to the whole book",
+        share * 100.0
+    );
+}
+
+pub fn uneven() {
+    // The longest chapter comes last, where a scheduler that goes in order finds it too late.
+    let (chapters, slots) = ([2, 3, 1, 4, 2, 5, 7, 12], 3);
+    let chapter = |(number, &sections): (usize, &usize)| {
+        format!("\n## Part {number}\n")
+            + &(0..sections)
+                .map(|section| format!("\n### Topic {number}.{section}\n"))
+                .collect::<String>()
+    };
+    let text =
+        "# Uneven\n".to_owned() + &chapters.iter().enumerate().map(chapter).collect::<String>();
+    let sections: usize = chapters.iter().sum();
+    let best = 0.5 * sections.div_ceil(slots).max(*chapters.iter().max().unwrap()) as f64;
+    let model =
+        Model::start(|_| Answer::After(Duration::from_millis(500), Box::new(Answer::Prose)));
+    let run = write(
+        Some(text),
+        sections,
+        &[&model.flags()[..], &["--slots", &slots.to_string()]].concat(),
+    );
+    println!(
+        "  chapters of {chapters:?} on {slots} slots in {:.3} s, {:.3} times the best order",
+        run.seconds,
+        run.seconds / best
+    );
+}
+
+pub fn length() {
+    for sections in [400, 4_000] {
+        let run = median(5, || write(Some(outline(sections / 5, 5)), sections, NULL));
+        let each = |total: f64| total / sections as f64;
+        println!(
+            "  {sections} sections: {:.0} µs and {:.1} KB written a section",
+            each(run.seconds * 1e6),
+            each(run.bytes_written / 1e3)
+        );
+    }
+}
+
+pub fn measure_child(command: &[String]) {
+    let began = Instant::now();
+    let status =
+        Command::new(&command[0]).args(&command[1..]).stdout(Stdio::null()).status().unwrap();
+    let (seconds, usage) =
+        (began.elapsed().as_secs_f64(), getrusage(UsageWho::RUSAGE_CHILDREN).unwrap());
+    assert!(status.success());
+    println!("{seconds} {} {}", usage.max_rss() as f64 / 1024.0, usage.block_writes() * 512);
+}
+
+fn write(outline: Option<String>, sections: usize, flags: &[&str]) -> Run {
+    let project = Project::new();
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command
+        .args([MEASURE, env!("CARGO_BIN_EXE_xsarena"), "run", "book", "Engines", "-o", "book.md"])
+        .args(flags);
+    if let Some(outline) = outline {
+        project.write("outline.md", outline);
+        command.args(["--outline", "outline.md"]);
+    }
+    let ended =
+        crate::support::Process::start(command.current_dir(project.root()).env_clear()).wait().ok();
+    verify(&project.read("book.md"), sections, 4_200);
+    let figures: Vec<f64> =
+        ended.stdout.split_whitespace().map(|figure| figure.parse().unwrap()).collect();
+    Run { seconds: figures[0], megabytes: figures[1], bytes_written: figures[2] }
+}
