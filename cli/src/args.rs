@@ -7,7 +7,9 @@ use crate::{
     context::Context,
     dev, directives,
     error::{Exit, Result},
-    fleet, ops, project, run, study, utilities,
+    fleet,
+    manual::Manual,
+    ops, project, run, study, utilities,
 };
 
 /// Turns a subject, an outline or an author's notes into a finished book.
@@ -76,6 +78,8 @@ enum Group {
     Directives(directives::Command),
     #[command(flatten)]
     Utilities(utilities::TopCommand),
+    /// Print the reference of every command, as Markdown
+    Manual(Manual),
 }
 
 impl Xsarena {
@@ -97,6 +101,7 @@ impl Xsarena {
             Group::Project(command) => command.run(&context).await,
             Group::Directives(command) => command.run(&context).await,
             Group::Utilities(command) => command.run(&context).await,
+            Group::Manual(manual) => manual.run(),
         }
     }
 }

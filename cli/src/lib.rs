@@ -18,6 +18,7 @@ mod error;
 mod files;
 mod fleet;
 mod jobs;
+mod manual;
 mod ops;
 mod project;
 mod publishing;

@@ -22,8 +22,7 @@ use crate::records::JobNumber;
 pub(crate) const FORMAT: u32 = 1;
 const FILE: &str = "store.redb";
 const CACHE_BYTES: usize = 8 << 20;
-/// Checking every page takes about a millisecond a megabyte, so only small stores get it at each
-/// opening. A backup reads every page of any store.
+/// Checking every page reads the whole file, so only small stores get it at each opening.
 const CHECKED_BYTES: u64 = 16 << 20;
 
 // Values are MessagePack with named fields, except events, which are the JSON that users see.
@@ -207,5 +206,36 @@ impl<E: Into<redb::Error>> From<E> for Fault {
             | redb::Error::DatabaseClosed) => Self::Io(error.to_string()),
             error => Self::Damaged(error.to_string()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_newer_store_is_refused_by_name_and_left_untouched() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(folder.path()).unwrap();
+        let from_the_future = |_: &Opened, database: &Database| {
+            let transaction = database.begin_write()?;
+            transaction.open_table(META)?.insert("format", &*pack(&(FORMAT + 1)))?;
+            Ok(transaction.commit()?)
+        };
+        store.with(from_the_future).unwrap();
+        store.close();
+
+        let before = fs::read(store.path()).unwrap();
+        let refusal = Store::open(folder.path()).err().unwrap().to_string();
+        assert!(refusal.contains("store.redb has format 2"), "{refusal}");
+        assert!(fs::read(store.path()).unwrap() == before);
+    }
+
+    #[test]
+    fn a_handle_from_before_a_reopening_cannot_commit() {
+        let folder = tempfile::tempdir().unwrap();
+        let old = Store::open(folder.path()).unwrap();
+        let new = old.reopen().unwrap();
+        assert!(old.commit(&[]).is_err() && new.commit(&[]).is_ok());
     }
 }
