@@ -4,7 +4,6 @@
 //! - `context` and `settings` find the project and merge its settings.
 //! - `jobs` takes any kind of job from a command line to its output file.
 //! - `services` assembles the long-lived processes.
-#![allow(dead_code)]
 
 mod analyze;
 mod args;

@@ -5,13 +5,16 @@ use std::{
     fs::File,
     io::{Read, Seek, SeekFrom},
     sync::{Arc, Mutex},
+    time::Duration,
 };
 
+use futures_util::future::join_all;
 use jiff::Timestamp;
 use tokio::sync::oneshot;
 use xsarena_protocol::{
-    Advert, Answer, Health, JobId, JobState, JobStatus, MAX_BLOB_BYTES, MAX_SPEC_BYTES, NodeId,
-    PAGE_BYTES, Refusal, Request, Role, Submission, Supervised,
+    Advert, Answer, BackendCheck, Health, JobId, JobState, JobStatus, MAX_BLOB_BYTES,
+    MAX_SPEC_BYTES, NodeId, PAGE_BYTES, Refusal, Request, Role, Submission, Supervised, ToWorker,
+    subjects, wire,
 };
 
 use crate::{
@@ -96,6 +99,7 @@ impl Api {
                 nodes.extend(self.visit(|state| state.scheduler.adverts()).await?);
                 Ok(Answer::Nodes(nodes))
             }
+            Request::CheckBackends => self.check_backends().await.map(Answer::Backends),
             Request::Health => self.health().await.map(Answer::Health),
             Request::Backup { copy, page } => self.backup_page(copy, page).await,
         }
@@ -190,6 +194,23 @@ impl Api {
             current.collect()
         });
         Ok(Answer::Jobs { jobs: jobs.await?, next })
+    }
+
+    async fn check_backends(&self) -> Result<Vec<BackendCheck>> {
+        let (link, workers) =
+            self.visit(|state| (state.link.clone(), state.scheduler.workers())).await?;
+        let ask = async |worker: NodeId| {
+            let (subject, request) = (subjects::work(&worker), wire::encode(&ToWorker::Check));
+            let answer = link.request(&subject, request, Duration::from_secs(8)).await;
+            answer.ok().and_then(|answer| wire::decode(&answer).ok()).unwrap_or_else(|| {
+                vec![BackendCheck {
+                    worker,
+                    backend: "any".into(),
+                    fault: Some("the worker does not answer".into()),
+                }]
+            })
+        };
+        Ok(join_all(workers.into_iter().map(ask)).await.concat())
     }
 
     async fn submission(&self, job: String) -> Result<Answer> {
@@ -301,7 +322,7 @@ fn check(submission: &Submission) -> Result<()> {
     let labels = submission.key.len() + submission.out.as_ref().map_or(0, String::len);
     let fault = if submission.spec.len() + submission.provenance.len() > MAX_SPEC_BYTES {
         format!("the job's spec is over the limit of {} MiB", MAX_SPEC_BYTES >> 20)
-    } else if labels + xsarena_protocol::wire::json(&options.route).len() > MAX_LABEL_BYTES {
+    } else if labels + wire::json(&options.route).len() > MAX_LABEL_BYTES {
         format!(
             "the job's key, output path and route are over the limit of {} KiB",
             MAX_LABEL_BYTES >> 10

@@ -5,7 +5,9 @@
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use crate::{Advert, BlobId, Event, JobId, JobStatus, NodeId, Part, Route, Submission};
+use crate::{
+    Advert, BackendCheck, BlobId, Event, JobId, JobStatus, NodeId, Part, Route, Submission,
+};
 
 /// Blobs and backups travel in pages of this size.
 pub const PAGE_BYTES: usize = 4 << 20;
@@ -57,6 +59,8 @@ pub enum Request {
         dry_run: bool,
     },
     Nodes,
+    /// Has every worker reach each of its backends.
+    CheckBackends,
     /// Reads the store.
     Health,
     /// A page of a consistent copy of the store. Page 0 takes the copy.
@@ -107,6 +111,7 @@ pub enum Answer {
     Submission(Box<Submission>),
     Removed(Vec<JobId>),
     Nodes(Vec<Advert>),
+    Backends(Vec<BackendCheck>),
     Health(Health),
     /// Empty past the end.
     Page(Bytes),

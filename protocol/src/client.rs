@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 
 use crate::{
-    Advert, Answer, BlobId, Control, Event, Health, JobStatus, Link, LinkError, PAGE_BYTES, Part,
-    Refusal, Request, Submission, subjects, wire,
+    Advert, Answer, BackendCheck, BlobId, Control, Event, Health, JobStatus, Link, LinkError,
+    PAGE_BYTES, Part, Refusal, Request, Submission, subjects, wire,
 };
 
 #[derive(Clone)]
@@ -153,6 +153,10 @@ impl Client {
 
     pub async fn nodes(&self) -> Result<Vec<Advert>> {
         ask!(self, Request::Nodes, Answer::Nodes(nodes) => nodes)
+    }
+
+    pub async fn check_backends(&self) -> Result<Vec<BackendCheck>> {
+        ask!(self, Request::CheckBackends, Answer::Backends(checks) => checks)
     }
 
     pub async fn health(&self) -> Result<Health> {

@@ -83,8 +83,9 @@ impl BlobId {
 }
 
 /// A model call's name within its job. Workflows choose it, and keep it stable across releases.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[derive(utoipa::ToSchema)]
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, utoipa::ToSchema,
+)]
 #[schema(value_type = String)]
 pub struct CallId(Arc<str>);
 
@@ -105,8 +106,9 @@ impl fmt::Display for CallId {
 }
 
 /// One attempt at one call, granted to one worker.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[derive(utoipa::ToSchema)]
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, utoipa::ToSchema,
+)]
 pub struct Lease {
     /// Changes when a store is restored, since attempt numbers then run again.
     pub epoch: u32,

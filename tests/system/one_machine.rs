@@ -173,17 +173,6 @@ fn a_file_that_appears_during_the_run_is_not_overwritten() {
 }
 
 #[test]
-fn health_reaches_the_store_and_each_backend() {
-    let model = Model::obliging();
-    let site = Site::start(Link::InProcess, &model.flags());
-    site.write(&[]).wait().ok();
-    assert!(site.project.run(&["ops", "health"]).ok().stdout.contains("1 job"));
-    let url = model.url.clone();
-    drop(model);
-    assert!(site.project.run(&["ops", "health"]).exits(1).stdout.contains(&url));
-}
-
-#[test]
 fn a_damaged_store_is_named_and_a_backup_mends_it() {
     let site = Site::start(Link::InProcess, &["--backend", "null"]);
     site.write(&[]).wait().ok();

@@ -1,6 +1,10 @@
 //! The architecture and the docs stay true.
 
-use std::{fs, path::{Path, PathBuf}, process::Command};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use crate::support::{Process, Project};
 
@@ -12,7 +16,9 @@ fn in_repository(path: &str) -> PathBuf {
 fn files(path: PathBuf, extension: &str) -> Vec<(PathBuf, String)> {
     match fs::read_dir(&path) {
         Ok(entries) => entries.flat_map(|entry| files(entry.unwrap().path(), extension)).collect(),
-        Err(_) if path.extension().is_some_and(|found| found == extension) => vec![(path.clone(), fs::read_to_string(path).unwrap())],
+        Err(_) if path.extension().is_some_and(|found| found == extension) => {
+            vec![(path.clone(), fs::read_to_string(path).unwrap())]
+        }
         Err(_) => Vec::new(),
     }
 }
@@ -20,8 +26,11 @@ fn files(path: PathBuf, extension: &str) -> Vec<(PathBuf, String)> {
 #[test]
 fn no_crate_depends_on_one_that_the_architecture_forbids() {
     let mut metadata = Command::new(env!("CARGO"));
-    metadata.args(["metadata", "--no-deps", "--offline", "--format-version=1"]).current_dir(in_repository(""));
-    for package in Process::start(&mut metadata).wait().ok().json()["packages"].as_array().unwrap() {
+    metadata
+        .args(["metadata", "--no-deps", "--offline", "--format-version=1"])
+        .current_dir(in_repository(""));
+    for package in Process::start(&mut metadata).wait().ok().json()["packages"].as_array().unwrap()
+    {
         let name = package["name"].as_str().unwrap();
         let (members, does_io): (&[&str], bool) = match name.trim_start_matches("xsarena-") {
             "xsarena" | "cli" => continue,
@@ -36,7 +45,11 @@ fn no_crate_depends_on_one_that_the_architecture_forbids() {
             let needed = dependency["name"].as_str().unwrap();
             let forbidden = match needed.strip_prefix("xsarena-") {
                 Some(member) => !members.contains(&member),
-                None => !does_io && ["tokio", "reqwest", "axum", "async-nats", "redb", "ractor"].contains(&needed),
+                None => {
+                    !does_io
+                        && ["tokio", "reqwest", "axum", "async-nats", "redb", "ractor"]
+                            .contains(&needed)
+                }
             };
             assert!(!forbidden, "{name} may not depend on {needed}");
         }
@@ -45,11 +58,25 @@ fn no_crate_depends_on_one_that_the_architecture_forbids() {
 
 #[test]
 fn the_scheduler_and_authoring_use_no_file_clock_or_network() {
-    let sources = ["coordinator/src/scheduler", "authoring/src"].map(|folder| files(in_repository(folder), "rs")).concat();
+    let sources = ["coordinator/src/scheduler", "authoring/src"]
+        .map(|folder| files(in_repository(folder), "rs"))
+        .concat();
     assert!(sources.len() > 20);
-    for (path, source) in sources.iter().filter(|(path, _)| !path.parent().unwrap().ends_with("simulation")) {
+    for (path, source) in
+        sources.iter().filter(|(path, _)| !path.parent().unwrap().ends_with("simulation"))
+    {
         let product = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
-        for word in ["fs::", "net::", "env::", "process::", "thread::", "tokio", "ractor", "redb", "::now()"] {
+        for word in [
+            "fs::",
+            "net::",
+            "env::",
+            "process::",
+            "thread::",
+            "tokio",
+            "ractor",
+            "redb",
+            "::now()",
+        ] {
             assert!(!product.contains(word), "{} uses {word}", path.display());
         }
     }
@@ -68,28 +95,50 @@ fn the_command_reference_is_current_and_every_flag_is_explained() {
 
 #[test]
 fn the_offline_examples_of_the_readme_run() {
-    let (readme, project) = (fs::read_to_string(in_repository("README.md")).unwrap(), Project::new());
-    let blocks: Vec<_> = readme.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
-    let first = blocks[0].lines().find_map(|line| line.strip_prefix("cargo run --release --")).unwrap();
+    let (readme, project) =
+        (fs::read_to_string(in_repository("README.md")).unwrap(), Project::new());
+    let blocks: Vec<_> =
+        readme.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
+    let first =
+        blocks[0].lines().find_map(|line| line.strip_prefix("cargo run --release --")).unwrap();
     let tour = blocks.iter().find(|block| block.contains("xsarena project init")).unwrap();
     let programs = Path::new(env!("CARGO_BIN_EXE_xsarena")).parent().unwrap();
     let mut shell = Command::new("bash");
     shell.args(["-exc", &format!("xsarena{first}\n{tour}")]).current_dir(project.root());
-    Process::start(shell.env_clear().env("PATH", format!("{}:/usr/bin:/bin", programs.display()))).wait().ok();
+    Process::start(shell.env_clear().env("PATH", format!("{}:/usr/bin:/bin", programs.display())))
+        .wait()
+        .ok();
     assert!(project.path("tides.epub").exists());
 }
 
 #[test]
 fn links_and_tests_named_in_the_docs_exist() {
-    let sources = ["tests", "coordinator", "protocol", "worker"].map(|folder| files(in_repository(folder), "rs")).concat();
-    for (path, page) in ["README.md", "docs"].map(|path| files(in_repository(path), "md")).concat() {
+    let sources = ["tests", "coordinator", "protocol", "worker"]
+        .map(|folder| files(in_repository(folder), "rs"))
+        .concat();
+    for (path, page) in ["README.md", "docs"].map(|path| files(in_repository(path), "md")).concat()
+    {
         let prose: String = page.split('`').step_by(2).collect();
         for target in prose.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap()) {
-            assert!(target.contains("://") || path.with_file_name(target).exists() || target.is_empty(), "{}: {target}", path.display());
+            assert!(
+                target.contains("://") || path.with_file_name(target).exists() || target.is_empty(),
+                "{}: {target}",
+                path.display()
+            );
         }
-        let names_a_test = |code: &&str| code.matches('_').count() > 3 && !code.contains([' ', '/']);
-        for test in page.split('`').skip(1).step_by(2).filter(names_a_test).filter(|_| path.ends_with("reliability.md")) {
-            assert!(sources.iter().any(|(_, source)| source.contains(&format!("fn {test}("))), "no test is called {test}");
+        let names_a_test =
+            |code: &&str| code.matches('_').count() > 3 && !code.contains([' ', '/']);
+        for test in page
+            .split('`')
+            .skip(1)
+            .step_by(2)
+            .filter(names_a_test)
+            .filter(|_| path.ends_with("reliability.md"))
+        {
+            assert!(
+                sources.iter().any(|(_, source)| source.contains(&format!("fn {test}("))),
+                "no test is called {test}"
+            );
         }
     }
 }

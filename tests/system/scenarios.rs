@@ -33,6 +33,8 @@ over_both_links![
     a_job_is_forked_removed_and_collected,
     specs_replies_and_books_over_a_mebibyte_work,
     a_backup_taken_during_a_run_finishes_the_book,
+    health_reaches_the_store_and_each_backend,
+    limits_and_budgets_in_the_settings_hold,
 ];
 
 fn a_subject_becomes_a_book_and_a_job_folder(link: Link) {
@@ -293,4 +295,36 @@ fn a_backup_taken_during_a_run_finishes_the_book(link: Link) {
         (model.count(), &*elsewhere.jobs(&["export", &elsewhere.newest_id()]).ok().stdout),
         (9 + 6, undisturbed_book())
     );
+}
+
+fn health_reaches_the_store_and_each_backend(link: Link) {
+    let model = Model::obliging();
+    let mut site = Site::start(link, &model.flags());
+    site.write(&[]).wait().ok();
+    if link == Link::Nats {
+        // Only the worker knows the backend.
+        site.project.variables.retain(|(name, _)| name == "XSARENA_NATS");
+    }
+    assert!(site.project.run(&["ops", "health"]).ok().stdout.contains("1 job"));
+    let url = model.url.clone();
+    drop(model);
+    assert!(site.project.run(&["ops", "health"]).exits(1).stdout.contains(&url));
+}
+
+fn limits_and_budgets_in_the_settings_hold(link: Link) {
+    let model =
+        Model::start(
+            |call| if call.index == 0 { Answer::Error(500, "once") } else { Answer::Prose },
+        );
+    let project = Project::new();
+    let backend = format!("{{kind: openai, base_url: '{}', requests_per_minute: 4}}", model.url);
+    let config =
+        format!("backends: {{home: {backend}}}\nmax_retries: 0\npriority: 2\nmax_tokens: 900000");
+    project.write(".xsarena/config.yml", config);
+    project.write(".xsarena/project.yml", "concurrency: {total: 1}");
+    let site = Site::start_in(project, link, &["--backend", "home"]);
+    let job = site.write(&[]).wait().exits(1).says("once").json();
+    assert_eq!((&job["priority"], &job["max_tokens"]), (&json!(2), &json!(900_000)));
+    site.write(&[]).wait_for_stderr("4 requests a minute");
+    assert_eq!((model.count(), model.most_in_flight()), (4, 1));
 }

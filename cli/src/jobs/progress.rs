@@ -100,13 +100,16 @@ impl View<'_> {
     pub fn event(&mut self, event: &Event) {
         let (done, total) = (event.chunks_done, event.chunks_total);
         let message = terminal::one_line(event.message.as_deref().unwrap_or_default());
-        let mut totals = vec![format!("{} words", count(event.words))];
+        let mut totals =
+            Vec::from_iter((event.words > 0).then(|| format!("{} words", count(event.words))));
         totals.extend(
             event.cost_usd.filter(|&dollars| dollars > 0.0).map(|dollars| cost(Some(dollars))),
         );
         match event.kind {
             EventKind::ChunkDone if self.bar.is_none() => {
-                self.say(format!("[{done}/{total}] {message} ({})", totals.join(", ")))
+                let totals = Some(totals.join(", ")).filter(|totals| !totals.is_empty());
+                let totals = totals.map(|totals| format!(" ({totals})")).unwrap_or_default();
+                self.say(format!("[{done}/{total}] {message}{totals}"))
             }
             // Planning says nothing of how fast the writing goes.
             EventKind::CallDone if done == 0 && event.words == 0 => {

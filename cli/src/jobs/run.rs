@@ -19,7 +19,7 @@ use super::{
 use crate::{
     context::Context,
     error::{Error, Exit, Result},
-    files, publishing,
+    files, fleet, publishing,
     services::Signals,
     terminal,
 };
@@ -170,6 +170,7 @@ impl Session {
             self.report_detached(jobs);
             return Ok(Exit::Done);
         }
+        fleet::mention_console(&self.context, &jobs[0].status.id);
         self.attend(jobs).await
     }
 

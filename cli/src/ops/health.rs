@@ -81,6 +81,16 @@ async fn check_coordinator(context: &Context, checks: &mut Vec<Check>) -> Vec<Ad
         };
         checks.push(Check::new("workers", outcome));
     }
+    if reached && !session.is_alone() {
+        for found in session.client.check_backends().await.unwrap_or_default() {
+            let outcome =
+                found.fault.map_or(Ok("reached".into()), |fault| Err(Error::failed(fault)));
+            checks.push(Check::new(
+                &format!("backend {} on {}", found.backend, found.worker),
+                outcome,
+            ));
+        }
+    }
     session.close().await;
     nodes
 }

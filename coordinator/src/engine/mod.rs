@@ -70,6 +70,7 @@ type Deferred = Box<dyn FnOnce(&mut State) + Send>;
 
 pub(crate) struct State {
     pub scheduler: Scheduler,
+    pub link: Link,
     myself: ActorRef<Message>,
     store: Store,
     folders: Folders,
@@ -113,12 +114,13 @@ impl Actor for Engine {
         if let Some(dead) = former_resident.filter(|former| Some(former) != resident.as_ref()) {
             scheduler.handle(Input::Gone(dead));
         }
-        let mut outbox = Outbox::start(link);
+        let mut outbox = Outbox::start(link.clone());
         outbox.roll_call();
         myself.cast(Message::Flush)?;
         Ok(State {
             scheduler,
             desks: Desks::new(myself.clone(), store.clone(), folders.clone()),
+            link,
             myself,
             store,
             folders,

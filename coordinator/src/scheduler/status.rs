@@ -46,11 +46,9 @@ impl Scheduler {
 
     pub fn adverts(&self) -> Vec<Advert> {
         let now_busy = |advert: &Advert| {
-            let leases = self.nodes.known[&advert.id].leases.len() as u32;
-            Advert {
-                busy: if advert.offers.is_empty() { advert.busy } else { leases },
-                ..advert.clone()
-            }
+            let leases: Vec<_> = self.nodes.known[&advert.id].leases.iter().cloned().collect();
+            let busy = if advert.offers.is_empty() { advert.busy } else { leases.len() as u32 };
+            Advert { busy, leases, ..advert.clone() }
         };
         self.nodes.adverts().map(now_busy).collect()
     }
