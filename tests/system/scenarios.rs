@@ -25,6 +25,7 @@ over_both_links![
     the_same_command_refuses_delivers_or_starts_afresh,
     bad_replies_and_passing_failures_are_asked_again,
     a_429_is_waited_out,
+    a_silent_call_times_out_and_is_made_again,
     a_failed_job_resumes_at_the_next_section,
     a_budget_pauses_the_job_before_it_is_passed,
     a_rejected_key_pauses_the_job,
@@ -327,4 +328,14 @@ fn limits_and_budgets_in_the_settings_hold(link: Link) {
     assert_eq!((&job["priority"], &job["max_tokens"]), (&json!(2), &json!(900_000)));
     site.write(&[]).wait_for_stderr("4 requests a minute");
     assert_eq!((model.count(), model.most_in_flight()), (4, 1));
+}
+
+fn a_silent_call_times_out_and_is_made_again(link: Link) {
+    let never = || Answer::After(Duration::from_secs(3_600), Box::new(Answer::Prose));
+    let model = Model::start(move |call| if call.index == 4 { never() } else { Answer::Prose });
+    let project = Project::new();
+    project.write(".xsarena/config.yml", "timeout: 2");
+    let site = Site::start_in(project, link, &model.flags());
+    site.write(&[]).wait().ok().says("trying again");
+    assert_eq!(site.book(), undisturbed_book());
 }

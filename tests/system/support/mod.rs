@@ -9,7 +9,7 @@ mod site;
 use std::time::{Duration, Instant};
 
 pub use self::{
-    model::{Answer, Call, Model, prose},
+    model::{Answer, Model, prose},
     nats::Nats,
     process::{Output, Process, Signal},
     project::{Project, outline},
