@@ -134,7 +134,7 @@ pub(super) fn says_the_same(original: &str, rewrite: &str) -> Result<(), String>
         || before.len() >= 8 && shared < before.len() as f64 * LEAST_SHARED_WORDS
     {
         Err("the reply left out much of what the text says".into())
-    } else if rewrite.len() > original.len() * 3 / 2 + 160 {
+    } else if rewrite.len() > original.len() * 3 / 2 + 100 {
         Err("the reply added much that the text does not say".into())
     } else {
         Ok(())

@@ -14,6 +14,8 @@ use crate::{
 
 /// Shorter code travels with the prose around it, which would make little sense without it.
 const MAX_CARRIED_CODE: usize = 600;
+/// What the prompts wrap their material in.
+const TAGS: [&str; 5] = ["<text>", "</text>", "</before>", "</after>", "</earlier>"];
 pub(super) const EVERY_PHRASE: Sampling = Sampling { words: 4, one_in: 1 };
 
 /// A stretch of the text, with no white space at its ends.
@@ -65,6 +67,8 @@ impl Patch {
         let loops = |text| EVERY_PHRASE.of(text).self_repetition();
         if text.is_empty() {
             Err("the reply was empty".into())
+        } else if TAGS.iter().any(|tag| text.contains(tag) && !self.text.contains(tag)) {
+            Err("the reply quoted the request, and must be only the new text".into())
         } else if loops(text) > loops(&self.text) + 0.35 {
             Err("the reply kept repeating itself".into())
         } else if Fence::after(text).is_open() != Fence::after(&self.text).is_open() {

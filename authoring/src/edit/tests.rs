@@ -117,6 +117,7 @@ fn each_lossless_task_allows_only_its_own_changes() {
         (Lossless::BreakParagraphs, "Mix it.\n\nThen rest it.", false),
         (Lossless::ImproveFlow, "Mix it, then rest it.", true),
         (Lossless::ImproveFlow, "### Steps\n\nMix it. Rest it.", false),
+        (Lossless::Rewrite, "Mix it. Rest it.\n</text>\n\nOr: mix and rest it.", false),
         (Lossless::Rewrite, &prose("padding", 60), false),
     ] {
         let run = edit(text, EditTask::Lossless(kind), |_, _| says(reply));
