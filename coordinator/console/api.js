@@ -3,6 +3,10 @@
 import {show} from './dom.js';
 
 const PATIENCE_MS = 120000;
+const RESTARTING = 'The coordinator does not answer. Nothing is lost, and this page goes on when it is back.';
+const ENDED = 'The command that served this console has ended. Its terminal says how the job went.';
+
+let isService = true;
 
 export class Refusal extends Error {
   /** `status` is 0 when nothing answered. */
@@ -28,6 +32,12 @@ export async function request(path, options = {}) {
 
 export async function get(path) {
   return (await request(path)).json();
+}
+
+export async function getOverview() {
+  const overview = await get('overview');
+  isService = overview.service;
+  return overview;
 }
 
 export async function post(path, body = {}) {
@@ -61,7 +71,7 @@ export function keepFresh(page, interval, refresh) {
         if (finished) return;
       } catch (error) {
         if (!error.mayPass) return page.fail(error);
-        outage('The coordinator does not answer. Nothing is lost, and this page goes on when it is back.');
+        outage(isService ? RESTARTING : ENDED);
       }
       await Promise.all([pause(200), Promise.race([woken, pause(interval)])]);
     }

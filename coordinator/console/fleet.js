@@ -1,10 +1,11 @@
 // Every node and tab, and what the workers did lately.
 
-import {get, keepFresh} from './api.js';
+import {get, getOverview, keepFresh} from './api.js';
 import {badge, empty, figures, h, meter, show, withCode} from './dom.js';
 import {count} from './format.js';
 import {timeline} from './timeline.js';
 
+const ROLES = ['coordinator', 'worker', 'bridge'];
 const RECENT_JOBS = 6;
 const RECENT_EVENTS = 300;
 /** Jobs further apart than this would squeeze each other's calls into slivers. */
@@ -14,7 +15,7 @@ export function fleetPage(page) {
   const histories = new Map();
   page.name('Fleet');
   keepFresh(page, 1000, async () => {
-    const [nodes, overview, jobs] = await Promise.all([get('nodes'), get('overview'), get('jobs?limit=50')]);
+    const [nodes, overview, jobs] = await Promise.all([get('nodes'), getOverview(), get('jobs?limit=50')]);
     await loadRecent(histories, jobs);
     const workers = nodes.filter((node) => node.role === 'worker');
     const total = (name) => workers.reduce((sum, node) => sum + node[name], 0);
@@ -28,7 +29,7 @@ export function fleetPage(page) {
         ['Browser tabs', count(nodes.flatMap((node) => node.tabs || []).length)],
       ]),
       h('h2.label', 'Nodes'),
-      h('ul.nodes', nodes.map(card)),
+      h('ul.nodes', [...nodes].sort((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role)).map(card)),
       h('div', !workers.length && empty('No worker is connected',
         h('p', withCode('Start one on any machine with `xsarena-worker --nats URL --backend NAME`.')))),
       h('h2.label', 'Recent calls'),

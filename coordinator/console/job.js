@@ -1,6 +1,6 @@
 // One job: its figures, its controls, and four views of its work.
 
-import {download, get, keepFresh, post, request} from './api.js';
+import {download, get, getOverview, keepFresh, post, request} from './api.js';
 import {attempt, badge, empty, field, figures, h, meter, show} from './dom.js';
 import {clock, count, dollars, isActive} from './format.js';
 import {outlineEditor} from './outline.js';
@@ -34,7 +34,7 @@ class JobPage {
 
   async load() {
     const [job, nodes, overview] = await Promise.all([
-      get(`jobs/${this.id}`), get('nodes'), this.overview || get('overview'),
+      get(`jobs/${this.id}`), get('nodes'), this.overview || getOverview(),
     ]);
     await this.sections.load(job, nodes);
     if (job.kind === 'plan' && job.state === 'DONE') {
@@ -57,12 +57,21 @@ class JobPage {
       this.seen = event.seq;
       this.events = [...this.events.slice(1 - EVENTS_KEPT), event];
       this.sections.end(event.call);
+      // A passing command may exit before the job can be fetched again.
+      if (event.seq > this.job.last_seq) {
+        for (const name of ['state', 'chunks_done', 'words', 'tokens', 'cost_usd']) this.job[name] = event[name];
+      }
+      this.drawSoon();
       this.refresh();
     };
     this.source.addEventListener('live', ({data}) => {
       this.sections.hear(JSON.parse(data));
-      this.frame = this.frame || requestAnimationFrame(() => this.draw());
+      this.drawSoon();
     });
+  }
+
+  drawSoon() {
+    this.frame = this.frame || requestAnimationFrame(() => this.draw());
   }
 
   draw() {
@@ -110,7 +119,8 @@ class JobPage {
     };
     if (job.state === 'DONE' || job.state === 'CANCELLED') return button('remove', 'Remove', remove);
     return [
-      isActive(job) ? button('pause', 'Pause', send('pause')) : button('resume', 'Resume', () => this.resume()),
+      isActive(job) && button('pause', 'Pause', send('pause')),
+      !isActive(job) && !hasBudget(job) && button('resume', 'Resume', () => this.resume()),
       button('cancel', 'Cancel', cancel),
       isActive(job) && button('boost', 'Move to front', send('boost')),
     ];
@@ -141,16 +151,15 @@ class JobPage {
     };
     const budget = (id, label, step) => field(label, h('input', {id, type: 'number', min: 0, step}));
     const notes = this.events.filter((event) => event.type === 'note_added');
-    const hasBudget = job.max_cost !== null || job.max_tokens !== null;
     return [
       h('form.steer', {onsubmit: this.act(steer)},
         h('input', {'id': 'note', 'required': true, 'dir': 'auto', 'autocomplete': 'off', 'aria-label': 'Note',
           'placeholder': 'Steer the sections still to come, such as “more worked examples”'}),
         h('button', {id: 'steer'}, 'Steer')),
       h('ul.notes', notes.map((note) => h('li', {dir: 'auto'}, note.message))),
-      !isActive(job) && hasBudget && h('form.steer', {onsubmit: this.act(() => this.resume())},
+      !isActive(job) && hasBudget(job) && h('form.steer', {onsubmit: this.act(() => this.resume())},
         budget('max_cost', 'New budget (USD)', 'any'), budget('max_tokens', 'New budget (tokens)', 1),
-        h('button.primary', {id: 'raise'}, 'Resume')),
+        h('button.primary', {id: 'resume'}, 'Resume')),
     ];
   }
 
@@ -180,7 +189,12 @@ class JobPage {
   }
 }
 
+function hasBudget(job) {
+  return job.max_cost !== null || job.max_tokens !== null;
+}
+
 function logLine(event) {
-  return h('li', h('time', {datetime: event.ts}, clock(event.ts)), h('strong', event.type.replace(/_/g, ' ')),
+  return h('li', h('time', {datetime: event.ts}, clock(event.ts)),
+    h('strong', event.type.replace(/_/g, ' ').replace('chunk', 'section')),
     h('span', {dir: 'auto'}, event.message), h('code', event.worker));
 }

@@ -1,6 +1,6 @@
 // The queue, and the jobs that have ended.
 
-import {get, keepFresh} from './api.js';
+import {get, getOverview, keepFresh} from './api.js';
 import {badge, empty, figures, h, meter, show} from './dom.js';
 import {ago, count, dollars, isActive, plural} from './format.js';
 
@@ -11,7 +11,7 @@ export function jobsPage(page) {
   let limit = PAGE;
   page.name('Jobs');
   const refresh = keepFresh(page, 1000, async () => {
-    const [jobs, overview] = await Promise.all([get(`jobs?limit=${limit}`), get('overview')]);
+    const [jobs, overview] = await Promise.all([get(`jobs?limit=${limit}`), getOverview()]);
     const more = () => {
       limit = Math.min(limit * 2, MOST);
       refresh();
@@ -51,6 +51,7 @@ function row(job) {
     h('div',
       h('strong', {dir: 'auto'}, job.title),
       h('small', about.filter(Boolean).join(' · ')),
+      job.kind === 'plan' && job.state === 'DONE' && h('small.reason', 'Open it to edit and approve it'),
       job.reason && job.state !== 'CANCELLED' && h('small.reason', job.reason)),
     h('div.done', meter(job.chunks_done, job.chunks_total, 'Progress'),
       h('small', `${job.chunks_done} of ${job.chunks_total}`)),

@@ -1,6 +1,6 @@
 // The form that starts a book.
 
-import {get, keepFresh, post} from './api.js';
+import {get, getOverview, keepFresh, post} from './api.js';
 import {attempt, empty, field, h, withCode} from './dom.js';
 
 const SPANS = {medium: 12, long: 24, book: 40};
@@ -14,7 +14,7 @@ const FLOWS = {
 export function newPage(page) {
   page.name('New book');
   keepFresh(page, 1000, async () => {
-    if (!(await get('overview')).service) {
+    if (!(await getOverview()).service) {
       page.root.append(passingCommand());
       return false;
     }

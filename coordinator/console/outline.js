@@ -11,7 +11,7 @@ export async function outlineEditor(job, service) {
   const planned = await (await request(`jobs/${job.id}/output`)).text();
   const faults = h('div');
   const tally = h('span.quiet');
-  const text = h('textarea.source', {id: 'outline', rows: 22, dir: 'auto', readonly: !service});
+  const text = h('textarea.source', {id: 'outline', rows: 15, dir: 'auto', readonly: !service});
   const retally = () => {
     const headings = (marks) => text.value.split('\n').filter((line) => line.startsWith(`${marks} `)).length;
     tally.textContent = `${plural(headings('##'), 'chapter')}, ${plural(headings('###'), 'section')}`;

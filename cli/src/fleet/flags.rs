@@ -67,9 +67,14 @@ impl Flags {
             }
             (user, password) => user.zip(password),
         };
-        // Found now, a wrong path is named. The client would report a failed connection.
-        for path in [&self.nats_creds, &self.nats_ca].into_iter().flatten() {
-            files::read_bytes(path)?;
+        // Found now, a wrong file is named. The client would report a failed connection.
+        for (path, block) in [(&self.nats_creds, "NATS USER JWT"), (&self.nats_ca, "CERTIFICATE")] {
+            if let Some(path) = path
+                && !files::read_text(path)?.contains(&format!("-BEGIN {block}-"))
+            {
+                return Err(Error::usage(format!("{} has no {block} block", path.display()))
+                    .hint("check the path"));
+            }
         }
         Ok(NatsOptions {
             urls,

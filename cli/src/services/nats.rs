@@ -33,6 +33,12 @@ async fn connect_within(context: &Context, role: Option<Role>, patience: Duratio
                 }
                 tokio::time::sleep(Duration::from_millis(250)).await;
             }
+            Err(error) if error.to_string().contains("certificate") => {
+                return Err(Error::usage(error).hint(
+                    "name the authority that signed it with --nats-ca FILE, and use a name that \
+                     the certificate lists",
+                ));
+            }
             outcome => return outcome.map_err(|error| explain(error.into())),
         }
     }

@@ -45,8 +45,10 @@ impl Program {
             tokio::spawn(axum::serve(listener, worker.router()).into_future());
         }
         tokio::select! {
-            cause = worker.failed() => return Err(Error::failed(cause)),
+            // A denial also fails the worker, but only this way has it a hint.
+            biased;
             denial = link.denied() => return Err(crate::jobs::explain(denial.into())),
+            cause = worker.failed() => return Err(Error::failed(cause)),
             () = signals.next() => drain(&worker, &mut signals).await,
         }
         Ok(Exit::Done)

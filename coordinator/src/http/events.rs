@@ -52,7 +52,7 @@ struct Follower {
 ///
 /// Server-sent events, each with its `seq` as its id, until the job is DONE, FAILED or CANCELLED.
 /// With `Accept: application/json`, up to a thousand past events as an array instead.
-#[utoipa::path(get, path = "/api/jobs/{id}/events",
+#[utoipa::path(get, path = "/api/jobs/{id}/events", tag = "jobs",
     params(Start, ("Last-Event-ID" = Option<u64>, Header, description = "Go on after this event")),
     responses(
         (status = 200, description = "The events",
