@@ -55,8 +55,9 @@ function card(node) {
   const offers = (node.offers || []).map((offer) => h('li',
     h('span', h('strong', offer.backend), offer.model && ` · ${offer.model}`), h('small', offer.address)));
   const tabs = (node.tabs || []).map((tab) => h('li',
-    h('div.spread', h('strong', tab.site), badge(tab.state)),
-    h('small', `Tab ${tab.id} · ${tab.adapter} · ${tab.slots - tab.free} of ${tab.slots} busy`),
+    h('strong', tab.site.replace(/^https:\/\//, '')),
+    h('small', `Tab ${tab.id} · ${tab.adapter}`),
+    h('div.spread', h('small', `${tab.slots - tab.free} of ${tab.slots} busy`), badge(tab.state)),
     tab.detail && h('small.reason', tab.detail)));
   return h('li.card',
     h('div.spread', h('h3', node.role), badge(node.state)),
