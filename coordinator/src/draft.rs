@@ -20,6 +20,8 @@ pub(crate) struct Draft {
     spec: Bytes,
     provenance: Bytes,
     pub workflow: Box<dyn Workflow>,
+    /// Searching a job's files can take seconds, where other work takes microseconds.
+    pub has_files: bool,
     /// The window of the newest task, which the next ones most likely share.
     window: Option<u32>,
     prompts: foldhash::HashMap<CallId, Prompt>,
@@ -121,6 +123,7 @@ impl Draft {
             spec,
             provenance,
             workflow,
+            has_files: !blobs.is_empty(),
             window: None,
             prompts: Default::default(),
             ready: Default::default(),

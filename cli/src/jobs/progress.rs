@@ -108,7 +108,7 @@ impl View<'_> {
         match event.kind {
             EventKind::ChunkDone if self.bar.is_none() => {
                 let totals = Some(totals.join(", ")).filter(|totals| !totals.is_empty());
-                let totals = totals.map(|totals| format!(" ({totals})")).unwrap_or_default();
+                let totals = totals.map(|totals| format!(" ({totals} so far)")).unwrap_or_default();
                 self.say(format!("[{done}/{total}] {message}{totals}"))
             }
             // Planning says nothing of how fast the writing goes.

@@ -2,7 +2,10 @@
 
 use jiff::Timestamp;
 use ractor::{Actor, ActorProcessingErr, ActorRef};
-use tokio::sync::oneshot;
+use tokio::{
+    runtime::{Handle, RuntimeFlavor},
+    sync::oneshot,
+};
 use xsarena_protocol::{JobId, Part, Task};
 
 use super::Message;
@@ -150,6 +153,10 @@ impl State {
             .expect("loaded before any errand")
             .as_mut()
             .map_err(|why| why.clone())?;
-        guarded(|| action(draft)).inspect_err(|why| self.draft = Some(Err(why.clone())))
+        let step_aside =
+            draft.has_files && Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread;
+        let run = || guarded(|| action(draft));
+        let outcome = if step_aside { tokio::task::block_in_place(run) } else { run() };
+        outcome.inspect_err(|why| self.draft = Some(Err(why.clone())))
     }
 }
