@@ -42,7 +42,7 @@ pub(crate) struct Global {
     /// Use the cluster on these NATS servers [env: XSARENA_NATS]
     #[arg(long, global = true, value_name = "URL[,URL]")]
     pub nats: Option<String>,
-    /// Print results as JSON
+    /// Print results, or a service's logs, as JSON
     #[arg(long, global = true)]
     pub json: bool,
     #[command(flatten)]

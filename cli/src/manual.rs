@@ -90,7 +90,7 @@ fn row(arg: &Arg) -> String {
             .filter(|value| !value.is_hide_set())
             .map(|value| value.get_name().to_owned())
             .collect();
-        if !values.is_empty() {
+        if !values.is_empty() && values != ["true", "false"] {
             let _ = write!(meaning, " [{}]", values.join(", "));
         }
         if let Some(default) = arg.get_default_values().first() {

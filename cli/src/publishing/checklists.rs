@@ -20,7 +20,7 @@ pub(crate) struct ExtractChecklists {
     file: Option<PathBuf>,
     #[arg(long, hide = true, conflicts_with = "file")]
     book: Option<PathBuf>,
-    /// A file, in Markdown or a format that `publish` writes, or a folder [default: stdout]
+    /// A file, in Markdown or a format that `publish` writes, or a folder [default: standard output]
     #[arg(short, long, value_name = "PATH")]
     out: Option<PathBuf>,
     /// Replace the output file if it exists

@@ -9,20 +9,21 @@ use crate::{context::Context, fleet::LogFormat};
 
 /// For a service.
 pub(crate) fn start_logs(context: &Context) {
-    start(context, Level::INFO);
+    // Logs are all that a service prints, so they are what `--json` applies to.
+    start(context, Level::INFO, context.global.json.then_some(LogFormat::Json));
 }
 
 /// For a command, which reports its own progress.
 pub(crate) fn start_warnings(context: &Context) {
-    start(context, Level::WARN);
+    start(context, Level::WARN, None);
 }
 
-fn start(context: &Context, usual: Level) {
+fn start(context: &Context, usual: Level, format: Option<LogFormat>) {
     let flags = &context.global.fleet;
     // Libraries log every reconnection attempt, and may log what a request held.
     let ours = Targets::new().with_target("xsarena", flags.log_level.unwrap_or(usual));
     let lines = fmt::layer().with_writer(std::io::stderr).with_target(false);
-    let lines = match flags.log_format {
+    let lines = match flags.log_format.or(format) {
         Some(LogFormat::Json) => lines.json().flatten_event(true).boxed(),
         Some(LogFormat::Text) | None => lines.with_ansi(std::io::stderr().is_terminal()).boxed(),
     };
