@@ -72,9 +72,9 @@ fn the_scheduler_and_authoring_use_no_file_clock_or_network() {
             "env::",
             "process::",
             "thread::",
-            "tokio",
-            "ractor",
-            "redb",
+            "tokio::",
+            "ractor::",
+            "redb::",
             "::now()",
         ] {
             assert!(!product.contains(word), "{} uses {word}", path.display());

@@ -45,7 +45,9 @@ pub(super) fn report(status: &JobStatus, out: Option<&Path>, took: Duration, jso
     warn(status);
     let head =
         out.map_or(format!("Job {} is done", status.id), |out| format!("Wrote {}", out.display()));
-    let text = format!("{head}\n  {}\n  {}, in {}", size(status), spending(status), duration(took));
+    // An outline or a deck is not prose, and has no words counted.
+    let size = if status.words > 0 { format!("\n  {}", size(status)) } else { String::new() };
+    let text = format!("{head}{size}\n  {}, in {}", spending(status), duration(took));
     if json {
         terminal::note(text)
     } else {
