@@ -29,6 +29,11 @@ pub(crate) trait Pieces: Send + 'static {
     /// The text to keep, or what is wrong with the reply, in words for the user and the model.
     fn check(&self, piece: usize, reply: &Reply) -> Result<String, String>;
 
+    /// What the author should know about a text that passed.
+    fn remark(&self, _piece: usize, _text: &str) -> Option<String> {
+        None
+    }
+
     /// What stands in, flagged, for a piece whose tries ran out. `None` fails the job.
     fn fallback(&self, _piece: usize) -> Option<Fallback> {
         None
@@ -144,7 +149,10 @@ impl<P: Pieces> Workflow for Rounds<P> {
         let verdict =
             |action, text, reason| Verdict { action, text, reason, data: Default::default() };
         let complaint = match self.pieces.check(piece, reply) {
-            Ok(text) => return verdict(Action::Accept, text, None),
+            Ok(text) => {
+                let remark = self.pieces.remark(piece, &text);
+                return verdict(Action::Accept, text, remark);
+            }
             Err(complaint) => complaint,
         };
         if self.tries[piece].failed + 1 < ATTEMPTS {

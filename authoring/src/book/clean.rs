@@ -21,6 +21,17 @@ const TAGS: [&str; 10] = [
     "eot_id",
     "s",
 ];
+/// A line in one of these names a part of the book, and is not part of it.
+const NAMING_TAGS: [&str; 6] = ["chapter", "section", "title", "outline", "references", "sources"];
+/// How a request's lines begin, which a weak model copies.
+const REQUEST_LABELS: [&str; 6] = [
+    "Place in the book: ",
+    "Already explained: ",
+    "To introduce: ",
+    "To pick up: ",
+    "To cover: ",
+    "The author asks: ",
+];
 const MAX_MARKER_BYTES: usize = 400;
 const MAX_TITLE_BYTES: usize = 300;
 
@@ -62,6 +73,8 @@ pub(super) fn clean(reply: &str, titles: &Titles, mut fence: Fence) -> Cleaned {
             if !matches!(kept.last(), None | Some(Line::Text(""))) {
                 kept.push(Line::Text(""));
             }
+        } else if imitates_request(line, is_own) {
+            continue;
         } else if let Some(said) = marker(line) {
             hint = Some(said).filter(|said| !said.is_empty()).map(String::from).or(hint);
         } else if let Some((level, title)) =
@@ -111,6 +124,16 @@ fn marker(line: &str) -> Option<&str> {
         said.starts_with('[') && said.trim_end_matches('.').ends_with(']') || bare.starts_with('[');
     (word == "NEXT" || word.eq_ignore_ascii_case("next") && bracketed)
         .then(|| said.trim_matches(['[', ']', ')', '.', ' ', '*']))
+}
+
+fn imitates_request(line: &str, is_own: impl Fn(&str) -> bool) -> bool {
+    let line = line.trim_end();
+    let inside = |open, close| line.strip_prefix(open).and_then(|rest| rest.strip_suffix(close));
+    let tag = inside('<', '>').and_then(|rest| rest.trim_start_matches('/').split('>').next());
+    REQUEST_LABELS.iter().any(|label| line.starts_with(label))
+        || line.len() <= MAX_MARKER_BYTES
+            && (tag.is_some_and(|tag| NAMING_TAGS.contains(&tag))
+                || inside('[', ']').is_some_and(is_own))
 }
 
 fn heading(line: &str) -> Option<(usize, &str)> {

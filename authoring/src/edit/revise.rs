@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use minijinja::context;
 use serde::{Deserialize, Serialize};
-use xsarena_manuscript::{BlockKind, Document, Heading, word_count};
+use xsarena_manuscript::{BlockKind, Document, Heading, sentences, word_count};
 use xsarena_protocol::{Expect, MAX_NOTE_BYTES, Prompt, Reply, token_ceiling};
 
 use super::{
@@ -22,6 +22,8 @@ use crate::{
 
 const PIECE_BYTES: usize = 12_000;
 const CONTEXT_CHARS: usize = 400;
+/// A shorter sentence may be written twice by chance.
+const MIN_COPIED_BYTES: usize = 40;
 /// Room for a note that asks for more.
 const GROWTH_TOKENS: u32 = 800;
 
@@ -68,6 +70,13 @@ impl Revision {
                 .hint("`xsarena run continue` writes what is missing"));
         }
         Ok(Self { brief, note, title, patches })
+    }
+
+    /// What the model is shown of the text before a patch, and after it.
+    fn surroundings(&self, patch: &Patch) -> [&str; 2] {
+        let (before, after) =
+            (&self.brief.text[..patch.range.start], &self.brief.text[patch.range.end..]);
+        [tail(before.trim_end(), CONTEXT_CHARS), head(after.trim(), CONTEXT_CHARS)]
     }
 }
 
@@ -167,15 +176,15 @@ impl Pieces for Revision {
 
     fn prompt(&self, piece: usize, complaint: Option<&str>) -> Prompt {
         let (heading, patch) = &self.patches[piece];
-        let whole = &self.brief.text;
+        let [before, after] = self.surroundings(patch);
         let values = context! {
             note => self.note.trim(),
             title => heading.text.as_str(),
             whole => (self.patches.len() > 1).then_some(self.title.as_str()),
             number => piece + 1,
             total => self.patches.len(),
-            before => tail(whole[..patch.range.start].trim_end(), CONTEXT_CHARS),
-            after => head(whole[patch.range.end..].trim(), CONTEXT_CHARS),
+            before,
+            after,
             text => patch.text.as_str(),
             language => Language::of(head(&patch.text, 600)).map(|language| language.name),
             complaint,
@@ -188,10 +197,22 @@ impl Pieces for Revision {
     fn check(&self, piece: usize, reply: &Reply) -> Result<String, String> {
         let (heading, patch) = &self.patches[piece];
         let mut text = patch.reply(reply)?;
+        let is_title = |line: &str| {
+            [&heading.text, &self.title].iter().any(|title| title_key(title) == title_key(line))
+        };
         while let Some((first, rest)) = text.split_once('\n')
-            && [&heading.text, &self.title].iter().any(|title| title_key(title) == title_key(first))
+            && is_title(first)
         {
             text = rest.trim_start();
+        }
+        let is_added = |passage: &str| text.contains(passage) && !patch.text.contains(passage);
+        if text.lines().any(|line| line.starts_with('#') && is_title(line) && is_added(line)) {
+            return Err("the reply started again under the same heading".into());
+        }
+        let around = self.surroundings(patch).into_iter().flat_map(str::lines).flat_map(sentences);
+        if around.map(|(_, sentence)| sentence).any(|s| s.len() >= MIN_COPIED_BYTES && is_added(s))
+        {
+            return Err("the reply copied text that was given only for context".into());
         }
         if let Some(mark) = footnote_marks(text).find(|mark| !patch.text.contains(mark)) {
             return Err(format!("the reply made up the footnote {mark}"));
@@ -200,6 +221,15 @@ impl Pieces for Revision {
         let own_top =
             Document::parse(&patch.text).headings.iter().map(|heading| heading.level - 1).min();
         Ok(below(own_top.unwrap_or(heading.level.max(3)), text))
+    }
+
+    /// The note may have asked for it, so it is no reason to try again.
+    fn remark(&self, piece: usize, text: &str) -> Option<String> {
+        let (heading, patch) = &self.patches[piece];
+        let mut lost: Vec<_> =
+            footnote_marks(&patch.text).filter(|mark| !text.contains(mark)).collect();
+        lost.dedup();
+        (!lost.is_empty()).then(|| format!("“{}” no longer cites {}", heading.text, lost.join(" ")))
     }
 
     fn assemble(&self, texts: &[Option<String>]) -> String {

@@ -159,6 +159,22 @@ fn a_revision_changes_only_the_part_that_was_named() {
 }
 
 #[test]
+fn a_revision_may_not_copy_its_neighbours_and_says_which_citations_it_dropped() {
+    let neighbour = "Old flour turns bitter within a few months of milling.";
+    let book =
+        format!("## Flour\n\n{neighbour}\n\n## Salt\n\nIt slows yeast.[^a]\n\n[^a]: notes.md\n");
+    let task = EditTask::Revise { part: Selection::Chapter(2), note: "Be brief".into() };
+    let run = edit(&book, task, |call, _| match call {
+        "p1.1.1" => says(format!("{neighbour} Salt helps.")),
+        "p1.1.2" => says("Salt helps.\n\n## Salt\n\nIt does."),
+        _ => says("Salt helps."),
+    });
+    assert_eq!(run.output, book.replace("It slows yeast.[^a]", "Salt helps."));
+    assert!(run.prompt("p1.1.2").contains("only for context"));
+    assert!(run.is_flagged("“Salt” no longer cites [^a]"));
+}
+
+#[test]
 fn polish_touches_only_seams_and_repeats() {
     let [one, two, three, four] = ["one", "two", "three", "four"].map(|seed| prose(seed, 40));
     let book = |opening: &str, repeat: &str| {

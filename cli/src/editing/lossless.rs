@@ -45,12 +45,17 @@ impl Rewrite {
             }
             None | Some("-") => ("standard input".into(), standard_input()?),
             Some(path) if is_path(path) => (path.to_owned(), Manuscript::read(path.as_ref())?.text),
-            Some(text) => ("the argument".into(), format!("{text}\n")),
+            Some(text) => (opening_words(text), format!("{text}\n")),
         };
         let output =
             self.out.map_or(Ok(Output::Stdout), |out| Output::file(&out, &self.flags.job))?;
         output.deliver(context, self.flags.complete(context, &name, &text, task).await?, None)
     }
+}
+
+fn opening_words(text: &str) -> String {
+    let line = text.trim().lines().next().unwrap_or_default();
+    format!("“{}”", console::truncate_str(line, 40, "…"))
 }
 
 /// A mistyped file name must be reported, not rewritten as prose.

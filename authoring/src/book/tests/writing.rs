@@ -60,6 +60,16 @@ fn reasoning_and_markers_are_removed_but_not_prose_that_looks_like_them() {
 }
 
 #[test]
+fn lines_copied_from_the_request_are_removed() {
+    let kept = "To cover the bowl: use a cloth.\n\n[Rye]\n\n<sub>Sifted.</sub>";
+    let reply = format!(
+        "<chapter>Dough</chapter>\n[Flour]\nTo cover: Kinds of flour.\n\n{kept}\n\n\
+         <references>notes.md</references>"
+    );
+    assert_eq!(body(&first_section(any_length(), &[says(reply)])), kept);
+}
+
+#[test]
 fn headings_come_from_the_outline() {
     let reply = "# Chapter 81: Baking\n\n**Flour**\n\nOne.\n\n## Rye\n\nTwo.\n\n### Dark\nThree.\n\n\
                  ## Chapter 82\n\nSpelt\n---\nFour.\n\n### Salt\n\nAnother's ground.";
