@@ -44,7 +44,7 @@ pub use chat::*;
 pub use directives::{Directive, DirectiveKind, PROFILES, Profile};
 pub use edit::{EditSpec, EditTask, Lossless, Selection};
 pub use library::Library;
-pub use outline::{Chapter, MAX_OUTLINE_BYTES, MAX_SECTIONS, Outline, OutlineError, Section};
+pub use outline::{Chapter, Outline, OutlineError, Section};
 pub use preview::{Preview, PreviewPrompt};
 pub use spec::{RunSpec, SpecError, open, preview};
 pub use study::*;

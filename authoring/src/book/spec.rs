@@ -5,7 +5,9 @@ use std::{fmt::Display, ops::RangeInclusive};
 use serde::{Deserialize, Serialize};
 use xsarena_protocol::BlobId;
 
-use crate::{Directive, DirectiveKind, MAX_SECTIONS, Outline, Overrides, SpecError, spec::at_most};
+use crate::{
+    Directive, DirectiveKind, Outline, Overrides, SpecError, outline::MAX_SECTIONS, spec::at_most,
+};
 
 const MAX_SUBJECT_CHARS: usize = 4000;
 const MAX_DIRECTIVE_BYTES: usize = 1 << 20;

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::lines::{is_labelled, unnumbered};
 
-pub const MAX_SECTIONS: usize = 5000;
-pub const MAX_OUTLINE_BYTES: usize = 8 << 20;
+pub(crate) const MAX_SECTIONS: usize = 5000;
+const MAX_OUTLINE_BYTES: usize = 8 << 20;
 const MAX_TITLE_CHARS: usize = 400;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,7 +66,7 @@ impl Outline {
         self.chapters.iter().map(|chapter| chapter.sections.len()).sum()
     }
 
-    pub fn to_markdown(&self) -> String {
+    pub(crate) fn to_markdown(&self) -> String {
         let mut text = String::new();
         let mut entry = |marks: &str, title: &str, brief: &str, terms: &[String]| {
             if !title.is_empty() {
