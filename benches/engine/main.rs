@@ -7,6 +7,7 @@ mod cluster;
 mod one_book;
 mod scale;
 mod slots;
+mod sources;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/system/support/mod.rs"]
 mod support;
@@ -22,6 +23,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("recovery", slots::recovery),
     ("queued", scale::queued),
     ("finished", scale::finished),
+    ("sources", sources::sources),
 ];
 
 fn main() {
