@@ -30,12 +30,15 @@ pub struct Cluster {
 }
 
 pub fn throughput() {
+    // Deleting one run's thousands of files would slow the next run's file system.
+    let mut folders = Vec::new();
     let (rate, memory) = median(3, || {
         let mut cluster = Cluster::start("");
         cluster.add_worker(&["--backend", "null", "--slots", "64"]);
         let rate = cluster.sections_per_second(600);
         let memory =
             [&cluster.coordinator, &cluster.workers[0], &cluster.nats.process].map(peak_megabytes);
+        folders.push(cluster.project);
         (rate, memory)
     });
     let [coordinator, worker, nats] = memory;

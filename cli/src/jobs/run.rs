@@ -317,7 +317,7 @@ impl Session {
 pub(crate) async fn write_output(out: &Path, text: String, overwrite: bool) -> Result<()> {
     let out = out.to_owned();
     let write = move || {
-        let content = publishing::render(&text, &out)?;
+        let content = publishing::render(text, &out)?;
         // The file may have appeared while the job ran, perhaps from the same command elsewhere.
         if !overwrite && out.exists() && !std::fs::read(&out).is_ok_and(|found| found == content) {
             files::check_output(&out, false)?;

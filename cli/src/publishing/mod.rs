@@ -47,12 +47,12 @@ impl AuthorCommand {
 
 /// The bytes to write to `out`: the format that its extension names, or else the Markdown itself.
 /// A model may have written the manuscript, so no file that it names is read.
-pub(crate) fn render(markdown: &str, out: &Path) -> Result<Vec<u8>> {
+pub(crate) fn render(markdown: String, out: &Path) -> Result<Vec<u8>> {
     let Some(format) = format_of(out) else { return Ok(markdown.into()) };
     let mut options = Options::default();
     options.fallback_title = title_from(out);
     let refuse = |_: &str| Err("only `author publish` reads picture files".into());
-    let published = press::publish(markdown, format, &options, &refuse)
+    let published = press::publish(&markdown, format, &options, &refuse)
         .map_err(|error| Error { exit: Exit::Failed, ..refusal(out, &error) })?;
     for warning in published.warnings {
         terminal::warn(format!("{}: {}", out.display(), warning.message));

@@ -38,11 +38,24 @@ pub(super) struct Heading {
 pub(super) enum Block {
     Heading(Heading),
     Paragraph(Vec<Span>),
-    Figure { picture: usize, caption: String },
-    Code { language: String, text: String },
+    Figure {
+        picture: usize,
+        caption: String,
+    },
+    Code {
+        #[cfg_attr(not(feature = "pdf"), expect(dead_code, reason = "only a PDF colours code"))]
+        language: String,
+        text: String,
+    },
     Quote(Vec<Block>),
-    List { start: Option<u64>, items: Vec<Item> },
-    Table { alignments: Vec<Alignment>, rows: Vec<Vec<Vec<Span>>> },
+    List {
+        start: Option<u64>,
+        items: Vec<Item>,
+    },
+    Table {
+        alignments: Vec<Alignment>,
+        rows: Vec<Vec<Vec<Span>>>,
+    },
     Rule,
 }
 
