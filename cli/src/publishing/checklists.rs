@@ -39,7 +39,7 @@ impl ExtractChecklists {
         if let Some(out) = &out {
             check_format(out)?;
             check_derived(out, &file, self.overwrite)?;
-            files::write(out, render(sheet, out)?)?;
+            files::write(out, render(sheet.clone(), out)?)?;
         }
         let path = out.as_deref().map(Path::to_string_lossy);
         if context.global.json {
