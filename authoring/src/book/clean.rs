@@ -22,7 +22,8 @@ const TAGS: [&str; 10] = [
     "s",
 ];
 /// A line in one of these names a part of the book, and is not part of it.
-const NAMING_TAGS: [&str; 6] = ["chapter", "section", "title", "outline", "references", "sources"];
+const NAMING_TAGS: [&str; 7] =
+    ["chapter", "section", "title", "outline", "references", "sources", "source"];
 /// How a request's lines begin, which a weak model copies.
 const REQUEST_LABELS: [&str; 6] = [
     "Place in the book: ",

@@ -64,7 +64,7 @@ fn lines_copied_from_the_request_are_removed() {
     let kept = "To cover the bowl: use a cloth.\n\n[Rye]\n\n<sub>Sifted.</sub>";
     let reply = format!(
         "<chapter>Dough</chapter>\n[Flour]\nTo cover: Kinds of flour.\n\n{kept}\n\n\
-         <references>notes.md</references>"
+         <references>notes.md</references>\n<source>S1</source>\n</source>"
     );
     assert_eq!(body(&first_section(any_length(), &[says(reply)])), kept);
 }
