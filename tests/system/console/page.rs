@@ -81,7 +81,10 @@ impl Page {
         self.click(&format!("#download-{format}"));
         wait_for("the download", || {
             let mut files = self.downloads.path().read_dir().unwrap().map(|it| it.unwrap().path());
-            files.find(|file| file.extension().is_some_and(|ending| ending == format))
+            let file =
+                files.find(|file| file.extension().is_some_and(|ending| ending == format))?;
+            // Chromium reserves the name with an empty file, and then moves the download over it.
+            (file.metadata().ok()?.len() > 0).then_some(file)
         })
     }
 
