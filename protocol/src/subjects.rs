@@ -8,7 +8,9 @@ use crate::{EventKind, JobId, NodeId, Role};
 
 /// Requests to the coordinator.
 pub const API: &str = "_XSARENA.api";
-/// The work queue of results.
+/// Results for a coordinator that is listening, which answers once they are committed.
+pub(crate) const COMMIT: &str = "_XSARENA.commit";
+/// The work queue of results that no coordinator has committed in time.
 pub const RESULTS: &str = "_XSARENA.results";
 /// Asks every node to advertise now, and every worker to send its unconfirmed results again.
 pub const ROLL_CALL: &str = "_XSARENA.rollcall";

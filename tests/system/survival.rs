@@ -1,13 +1,15 @@
 //! A cluster on real NATS, with each role killed or frozen in the middle of a book.
 
-use std::fs;
+use std::{fs, time::Duration};
 
 use futures_util::StreamExt;
-use xsarena_protocol::{Refusal, subjects, wire};
+use xsarena_protocol::{Refusal, TaskResult, subjects, wire};
 
 use crate::support::{
     Link, Model, Nats, Process, Project, Signal, Site, outline, undisturbed_book, wait_until,
 };
+
+const COMMIT: &str = "_XSARENA.commit";
 
 struct Halfway {
     client: Process,
@@ -97,15 +99,34 @@ fn a_killed_coordinator_adopts_the_calls_in_flight() {
 
 #[test]
 fn paid_replies_outlive_both_their_worker_and_the_coordinator() {
-    let mut book = Halfway::new();
-    book.coordinator.kill();
-    book.model.allow(6);
-    let other = book.another_worker();
-    let leaving = std::mem::replace(&mut book.worker, other);
-    leaving.signal(Signal::SIGTERM);
-    leaving.wait().ok();
-    book.restart_coordinator();
-    book.ends_whole(0);
+    // A frozen coordinator is offered the results first, and never answers.
+    for fate in [Signal::SIGKILL, Signal::SIGSTOP] {
+        let mut book = Halfway::new();
+        book.coordinator.signal(fate);
+        book.model.allow(6);
+        let other = book.another_worker();
+        let leaving = std::mem::replace(&mut book.worker, other);
+        leaving.signal(Signal::SIGTERM);
+        leaving.wait().ok();
+        book.coordinator.kill();
+        book.restart_coordinator();
+        book.ends_whole(0);
+    }
+}
+
+#[test]
+fn results_are_acknowledged_to_an_inbox_and_nowhere_else() {
+    let site = Site::start(Link::Nats, &["--backend", "null"]);
+    tokio::runtime::Runtime::new().unwrap().block_on(async {
+        let nats = async_nats::connect(site.url()).await.unwrap();
+        let mut answers = nats.subscribe("*.answer").await.unwrap();
+        let no_results = wire::encode(&Vec::<TaskResult>::new());
+        for reply in ["elsewhere.answer", "_INBOX.answer"] {
+            nats.publish_with_reply(COMMIT, reply, no_results.clone()).await.unwrap();
+        }
+        let first = tokio::time::timeout(Duration::from_secs(30), answers.next()).await.unwrap();
+        assert_eq!(first.unwrap().subject.as_str(), "_INBOX.answer");
+    });
 }
 
 #[test]
@@ -227,10 +248,9 @@ fn malformed_messages_and_unknown_versions_are_logged_and_dropped() {
             heartbeats.next().await.unwrap().subject.rsplit('.').next().unwrap().parse().unwrap();
         // MessagePack for {"v": 99}.
         for payload in [&b"\x81\xa1v\x63"[..], b"\xff\xfe", b""] {
-            for subject in
-                [subjects::RESULTS.into(), subjects::work(&worker), "xsarena.nodes.worker.x".into()]
-            {
-                nats.publish(subject, payload.into()).await.unwrap();
+            let work = subjects::work(&worker);
+            for subject in [COMMIT, subjects::RESULTS, &work, "xsarena.nodes.worker.x"] {
+                nats.publish(subject.to_owned(), payload.into()).await.unwrap();
             }
             let answer = nats.request(subjects::API, payload.into()).await.unwrap();
             assert!(matches!(

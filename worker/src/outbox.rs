@@ -13,7 +13,8 @@ use xsarena_protocol::{Lease, Link, TaskResult, wire};
 const MOST_KEPT: usize = 8_192;
 const MOST_KEPT_BYTES: usize = 128 << 20;
 const BATCH_BYTES: usize = 512 << 10;
-const SENDS_AT_ONCE: usize = 4;
+/// A send lasts until its commit, which several may share.
+const SENDS_AT_ONCE: usize = 16;
 
 pub(crate) type Batch = Vec<Arc<TaskResult>>;
 
@@ -34,7 +35,7 @@ pub(crate) enum Delivery {
     Sending,
     Failed,
     Sent,
-    /// JetStream has it, so it outlives this process.
+    /// The store or JetStream has it, so it outlives this process.
     Stored,
 }
 

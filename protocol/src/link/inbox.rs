@@ -34,6 +34,10 @@ pub(super) fn prefix(role: &str) -> String {
     format!("_INBOX.{role}.{:016x}", rand::random::<u64>())
 }
 
+pub(super) fn is_inbox(subject: &str) -> bool {
+    subject.starts_with("_INBOX.")
+}
+
 impl Inbox {
     pub fn new(prefix: String, mut replies: Subscription) -> Self {
         let waiting = Waiting::default();

@@ -14,14 +14,18 @@ use std::{any::Any, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use futures_util::{Sink, Stream};
-use tokio::sync::{mpsc, watch};
-use tokio_util::task::AbortOnDropHandle;
+use tokio::{
+    sync::{mpsc, watch},
+    task::JoinSet,
+};
 
 pub use self::nats::{NatsOptions, install_tls_provider};
 use self::{inbox::Inbox, memory::Broker, nats::Nats};
 use crate::{NodeId, Role, subjects};
 
 pub const MAX_MESSAGE_BYTES: usize = 256 << 20;
+/// Several commits' worth. Results that take longer go into JetStream as well.
+const COMMIT_TIME: Duration = Duration::from_millis(100);
 
 #[derive(Clone)]
 pub struct Link(Arc<Shared>);
@@ -76,10 +80,10 @@ enum Source {
     Nats(Box<nats::Subscriber>),
 }
 
-/// The messages of [`Link::send_durable`]. Each comes again until its receipt is acknowledged.
+/// The messages of [`Link::send_durable`]. On NATS, each comes again until it is acknowledged.
 pub struct DurableQueue {
     deliveries: mpsc::Receiver<(Bytes, Receipt)>,
-    _reader: AbortOnDropHandle<()>,
+    _readers: JoinSet<()>,
 }
 
 #[derive(Debug, Default)]
@@ -156,12 +160,15 @@ impl Link {
         }
     }
 
-    /// Sends results to the coordinator. `Ok(true)` means that JetStream has them, so they outlive
-    /// this process; within one process nothing stores them, and the answer is `Ok(false)`.
+    /// Sends results to the coordinator. `Ok(true)` means that its store or JetStream has them, so
+    /// they outlive this process; within one process nobody answers, which is `Ok(false)`.
     pub async fn send_durable(&self, payload: Bytes) -> Result<bool, LinkError> {
         let Transport::Nats(nats) = &self.0.transport else {
             return self.publish(subjects::RESULTS, payload).await.map(|()| false);
         };
+        if self.request(subjects::COMMIT, payload.clone(), COMMIT_TIME).await.is_ok() {
+            return Ok(true);
+        }
         for part in nats.split(payload)? {
             let pending = self.0.inbox.expect();
             let send = nats.send_part(subjects::RESULTS, Some(pending.subject.clone()), part);
@@ -176,18 +183,23 @@ impl Link {
     /// Starts reading results. On NATS it creates the streams, now and whenever they go missing.
     pub async fn durable_queue(&self) -> Result<DurableQueue, LinkError> {
         let (sender, deliveries) = mpsc::channel(16);
-        let reader = match &self.0.transport {
-            Transport::Nats(nats) => streams::read_results(nats, self.status(), sender).await?,
-            Transport::Memory(broker) => {
-                let mut results = broker.subscribe(subjects::RESULTS);
-                tokio::spawn(async move {
-                    while let Some(message) = results.next().await {
-                        let _ = sender.send((message.payload, Receipt::default())).await;
-                    }
-                })
+        let mut readers = JoinSet::new();
+        let direct = match &self.0.transport {
+            Transport::Memory(_) => subjects::RESULTS,
+            Transport::Nats(nats) => {
+                readers.spawn(streams::read_results(nats, self.status(), sender.clone()).await?);
+                subjects::COMMIT
             }
         };
-        Ok(DurableQueue { deliveries, _reader: AbortOnDropHandle::new(reader) })
+        let mut results = self.subscribe(direct).await?;
+        readers.spawn(async move {
+            while let Some(Message { payload, reply, .. }) = results.next().await {
+                // Else a worker could have the coordinator publish wherever it liked.
+                let asker = reply.filter(|subject| inbox::is_inbox(subject));
+                let _ = sender.send((payload, Receipt(Vec::from_iter(asker)))).await;
+            }
+        });
+        Ok(DurableQueue { deliveries, _readers: readers })
     }
 
     pub async fn acknowledge(&self, receipt: Receipt) {

@@ -10,10 +10,7 @@ use async_nats::jetstream::{
 use bytes::Bytes;
 use futures_util::StreamExt;
 use serde::Deserialize;
-use tokio::{
-    sync::{mpsc, watch},
-    task::JoinHandle,
-};
+use tokio::sync::{mpsc, watch};
 
 use super::{
     LinkError, LinkStatus, Receipt,
@@ -44,11 +41,12 @@ pub(super) fn check_stored(answer: &[u8]) -> Result<(), LinkError> {
     }
 }
 
+/// Opens the queue, and returns its reader.
 pub(super) async fn read_results(
     nats: &Nats,
     mut status: watch::Receiver<LinkStatus>,
     deliveries: mpsc::Sender<(Bytes, Receipt)>,
-) -> Result<JoinHandle<()>, LinkError> {
+) -> Result<impl Future<Output = ()> + use<>, LinkError> {
     let context = jetstream::new(nats.client.clone());
     let clustered = nats.client.server_info().cluster.is_some();
     let mut messages = tokio::select! {
@@ -58,7 +56,7 @@ pub(super) async fn read_results(
         })?,
         denial = nats.denied("$JS") => return Err(denial),
     };
-    Ok(tokio::spawn(async move {
+    Ok(async move {
         loop {
             tokio::select! {
                 () = forward(&mut messages, &deliveries) => {}
@@ -74,7 +72,7 @@ pub(super) async fn read_results(
                 tokio::time::sleep(Duration::from_millis(250)).await;
             };
         }
-    }))
+    })
 }
 
 async fn forward(messages: &mut pull::Stream, deliveries: &mpsc::Sender<(Bytes, Receipt)>) {
