@@ -35,9 +35,7 @@ impl Sampling {
         let mut sample = Vec::with_capacity(text.len() / 4 / self.one_in as usize);
         let mut starts = Vec::with_capacity(256);
         for line in prose_lines(text) {
-            starts.clear();
-            starts.push(0);
-            starts.extend(memchr::memchr_iter(b' ', line.as_bytes()).map(|at| at + 1));
+            word_starts(line, &mut starts);
             if starts.len() * 30 < line.len() {
                 starts.clear();
                 starts.extend(line.char_indices().map(|(at, _)| at));
@@ -62,6 +60,10 @@ impl Sampling {
 }
 
 impl Phrases {
+    pub fn are_of(&self, text: &str) -> bool {
+        self.whole == hash(text.as_bytes())
+    }
+
     /// The share of phrases that occur earlier in the same text.
     pub fn self_repetition(&self) -> f64 {
         let distinct: HashSet<_> = self.sample.iter().collect();
@@ -131,6 +133,38 @@ pub(crate) fn without_repeats(text: &str, earlier: &str) -> String {
     kept.trim().into()
 }
 
+/// Words are too short for `memchr` to pay, and too uneven for a branch.
+fn word_starts(line: &str, starts: &mut Vec<usize>) {
+    starts.clear();
+    starts.push(0);
+    for (block, bytes) in line.as_bytes().chunks(64).enumerate() {
+        let (mut found, mut count) = ([0; 64], 0);
+        for (at, &byte) in bytes.iter().enumerate() {
+            found[count % 64] = at as u8;
+            count += usize::from(byte == b' ');
+        }
+        starts.extend(found[..count].iter().map(|&at| block * 64 + usize::from(at) + 1));
+    }
+}
+
 fn hash(bytes: &[u8]) -> u64 {
     FixedState::default().hash_one(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_starts_after_each_space_wherever_the_blocks_end() {
+        let mut starts = vec![7];
+        for word in ["", "a", "žluť", &"x".repeat(63), &"x".repeat(64)] {
+            for count in [0, 1, 63, 64, 65, 200] {
+                let line = format!("{word} ").repeat(count) + word;
+                word_starts(&line, &mut starts);
+                let expected: Vec<_> = (0..=count).map(|at| at * (word.len() + 1)).collect();
+                assert_eq!(starts, expected, "{line:?}");
+            }
+        }
+    }
 }

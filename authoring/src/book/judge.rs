@@ -187,6 +187,7 @@ impl Desk<'_> {
             };
             return Some(Fault { complaint, badness: (share < COPY).then_some(share) });
         }
+        self.writer.judged.set(Some(phrases));
         let language = self.writer.language.as_ref().filter(|_| self.writer.checks_language)?;
         let stray = language.stray(text, reply.simulated)?;
         let complaint = format!("the reply was in {stray}, not in {}", language.name);

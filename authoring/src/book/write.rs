@@ -1,7 +1,7 @@
 //! The state of a book's sections, and the order in which they are written.
 
 use std::{
-    cell::{OnceCell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     collections::BTreeMap,
     sync::Arc,
 };
@@ -12,7 +12,7 @@ use super::{Flow, existing::Placement, length::Target, request::System, setting:
 use crate::{
     Action, Applied, Call, Chapter, Outline, Progress, Section, Verdict,
     language::Language,
-    phrases::{PhraseIndex, Sampling},
+    phrases::{PhraseIndex, Phrases, Sampling},
     text::head,
 };
 
@@ -39,6 +39,8 @@ pub(super) struct Writer {
     pub token_factor: f64,
     pub sampling: Sampling,
     pub phrases: PhraseIndex,
+    /// Of the reply judged last, which is most often the next section to be accepted.
+    pub judged: Cell<Option<Phrases>>,
     /// For each window that has been asked for.
     pub systems: RefCell<BTreeMap<Option<u32>, Arc<System>>>,
     done: u32,
@@ -141,6 +143,7 @@ impl Writer {
             language,
             sampling: Sampling { words: spec.repetition.ngram as usize, one_in },
             phrases: PhraseIndex::default(),
+            judged: Cell::default(),
             systems: RefCell::default(),
             done: 0,
             words: 0,
@@ -184,8 +187,9 @@ impl Writer {
             return Applied { ready: vec![self.call(index)], chunk: None, flags };
         }
 
+        let judged = self.judged.take().filter(|phrases| phrases.are_of(&draft.text));
+        let phrases = judged.unwrap_or_else(|| self.sampling.of(&draft.text));
         // Two replies that are judged at the same moment cannot see each other.
-        let phrases = self.sampling.of(&draft.text);
         let twin = self.phrases.twin(&phrases);
         flags
             .extend(twin.map(|twin| flag(&format!("it is the same text as section {}", twin + 1))));
