@@ -6,6 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use nix::unistd::{AccessFlags, access};
+
 use crate::error::{Error, Result};
 
 pub(crate) const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -28,8 +30,9 @@ pub(crate) fn decode(bytes: &[u8], path: &Path) -> Result<String> {
 pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let read = || {
         let file = fs::File::open(path)?;
-        let mut bytes = Vec::new();
-        if file.metadata()?.len() <= MAX_FILE_BYTES {
+        let size = file.metadata()?.len();
+        if size <= MAX_FILE_BYTES {
+            let mut bytes = Vec::with_capacity(size as usize);
             file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
             if bytes.len() as u64 <= MAX_FILE_BYTES {
                 return Ok(bytes);
@@ -60,8 +63,7 @@ pub(crate) fn check_output(path: &Path, overwrite: bool) -> Result<()> {
     }
     let folder = folder_of(path);
     fs::create_dir_all(folder)
-        .and_then(|()| tempfile::tempfile_in(folder))
-        .map(drop)
+        .and_then(|()| Ok(access(folder, AccessFlags::W_OK | AccessFlags::X_OK)?))
         .map_err(|error| unwritable(&error))
 }
 

@@ -50,8 +50,14 @@ pub(super) async fn follow(link: &Link, job: Running, progress: &Progress) -> Re
                 Ok(event) if event.seq > seen => {}
                 _ => continue,
             },
+            // Only when no event waits, so that a burst of them is printed together.
+            () = std::future::ready(()), if view.has_news() => {
+                view.flush();
+                continue;
+            }
             _ = polls.tick() => {}
         }
+        view.flush();
         match catch_up(&client, &status, &mut seen, &mut view).await {
             Ok(now) => {
                 view.waiting(now.reason.as_deref().filter(|_| now.state.is_active()));

@@ -32,6 +32,8 @@ pub(super) struct View<'a> {
     pace_from: (Instant, u32),
     totals: String,
     waiting: Option<String>,
+    /// Lines that [`View::flush`] prints in one write.
+    unsaid: Vec<String>,
 }
 
 impl Progress {
@@ -55,6 +57,7 @@ impl Progress {
             pace_from,
             totals: String::new(),
             waiting: None,
+            unsaid: Vec::new(),
         };
         if !status.state.is_active() {
             return view;
@@ -148,6 +151,16 @@ impl View<'_> {
         }
     }
 
+    pub fn has_news(&self) -> bool {
+        !self.unsaid.is_empty()
+    }
+
+    pub fn flush(&mut self) {
+        if self.has_news() {
+            self.progress.line(std::mem::take(&mut self.unsaid).join("\n"));
+        }
+    }
+
     fn draw(&self) {
         if let Some(bar) = &self.bar {
             let totals = if self.totals.is_empty() { "sections" } else { &self.totals };
@@ -155,13 +168,14 @@ impl View<'_> {
         }
     }
 
-    fn say(&self, line: String) {
-        self.progress.line(format!("{}{line}", self.prefix));
+    fn say(&mut self, line: String) {
+        self.unsaid.push(format!("{}{line}", self.prefix));
     }
 }
 
 impl Drop for View<'_> {
     fn drop(&mut self) {
+        self.flush();
         if let Some(bar) = &self.bar {
             bar.finish_and_clear();
         }
