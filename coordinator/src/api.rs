@@ -162,6 +162,11 @@ impl Api {
     }
 
     async fn find(&self, job: String) -> Result<JobStatus> {
+        // A job that has left memory is all in the store, and need not wait for others' commits.
+        let name = job.clone();
+        if let Some(status) = self.visit(move |state| state.find_retired(&name)).await?? {
+            return Ok(status);
+        }
         self.durably(move |state| state.find(&job)).await
     }
 

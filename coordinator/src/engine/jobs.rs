@@ -29,6 +29,13 @@ impl State {
         self.scheduler.status(&id).ok_or_else(unknown)
     }
 
+    pub fn find_retired(&mut self, id: &str) -> Result<Option<JobStatus>, Refusal> {
+        if id.parse().map_or(true, |id| self.scheduler.holds(&id)) {
+            return Ok(None);
+        }
+        Ok(self.checked(self.store.job(id))?.map(|job| job.record.status()))
+    }
+
     /// The job that this submission repeats or resumes, if there is one.
     pub fn resubmit(&mut self, submission: &Submission) -> Result<Option<JobStatus>, Refusal> {
         let brought = self.bring_in(&submission.id);
