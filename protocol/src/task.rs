@@ -41,6 +41,33 @@ pub struct Task {
     pub prompt: Prompt,
     /// The job's own limit on one call, if it overrides the backend's.
     pub timeout_secs: Option<u32>,
+    /// The prompt's first message is left out, being that of the task before it in its list.
+    #[serde(default)]
+    pub abridged: bool,
+}
+
+impl Task {
+    /// A book's system text is most of each of its prompts, so neighbours carry it once.
+    pub fn abridge(tasks: &mut [Self]) {
+        for at in (1..tasks.len()).rev() {
+            let [before, task] = &mut tasks[at - 1..=at] else { unreachable!() };
+            let opening = task.prompt.messages.first();
+            if opening.is_some() && opening == before.prompt.messages.first() {
+                task.prompt.messages.remove(0);
+                task.abridged = true;
+            }
+        }
+    }
+
+    /// Undoes [`Task::abridge`].
+    pub fn restore(tasks: &mut [Self]) {
+        for at in 1..tasks.len() {
+            if std::mem::take(&mut tasks[at].abridged) {
+                let opening = tasks[at - 1].prompt.messages.first().cloned();
+                tasks[at].prompt.messages.splice(..0, opening);
+            }
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -139,7 +139,8 @@ impl Actor for WorkerActor {
 impl State {
     fn obey(&mut self, message: ToWorker) {
         match message {
-            ToWorker::Work { confirmed, tasks } => {
+            ToWorker::Work { confirmed, mut tasks } => {
+                Task::restore(&mut tasks);
                 confirmed.iter().for_each(|lease| self.outbox.confirm(lease));
                 tasks.into_iter().for_each(|task| self.take(task));
             }

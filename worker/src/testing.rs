@@ -20,6 +20,7 @@ pub fn task(call: &str, words: &str) -> Task {
             expect: Expect::Chars(400),
         },
         timeout_secs: None,
+        abridged: false,
     }
 }
 

@@ -122,6 +122,27 @@ async fn results_that_are_ready_together_travel_together() {
 }
 
 #[tokio::test]
+async fn an_opening_that_neighbours_share_travels_once_and_reaches_each() {
+    let (mut rig, _worker) = Rig::null(9, Simulation::default()).await;
+    let (short, long) = ("a".repeat(400), "b".repeat(4_000));
+    let whole: Vec<_> = [&long, &long, &long, &short, &short, &long]
+        .iter()
+        .enumerate()
+        .map(|(call, words)| task(&call.to_string(), words))
+        .collect();
+    let mut tasks = whole.clone();
+    Task::abridge(&mut tasks);
+    let carried: Vec<_> = tasks.iter().map(|task| task.prompt.messages.len()).collect();
+    assert_eq!(carried, [1, 0, 0, 1, 0, 1]);
+    rig.send(ToWorker::Work { confirmed: Vec::new(), tasks: tasks.clone() }).await;
+    for _ in &whole {
+        assert!(rig.result().await.usage.prompt_tokens >= 100);
+    }
+    Task::restore(&mut tasks);
+    assert_eq!(tasks, whole);
+}
+
+#[tokio::test]
 async fn a_task_beyond_the_slots_is_turned_away_and_a_repeated_one_is_ignored() {
     let (mut rig, _worker) = Rig::gated().await;
     rig.give(&["a", "a", "b", "c"]).await;

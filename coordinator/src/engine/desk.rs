@@ -116,7 +116,15 @@ impl Desk {
         self.tell(match prompt {
             Ok(Some(prompt)) => Message::Task(
                 worker,
-                Box::new(Task { lease, backend, model, tab, prompt, timeout_secs }),
+                Box::new(Task {
+                    lease,
+                    backend,
+                    model,
+                    tab,
+                    prompt,
+                    timeout_secs,
+                    abridged: false,
+                }),
             ),
             unmade => Message::Input(Input::Unsendable(lease, unmade.err()), None),
         });

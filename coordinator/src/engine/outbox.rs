@@ -87,8 +87,10 @@ impl Outbox {
         for (worker, Parcel { mut confirmed, mut tasks, aborts }) in
             std::mem::take(&mut self.parcels)
         {
+            tasks.sort_by(|a, b| a.lease.job.cmp(&b.lease.job));
             while !tasks.is_empty() || !confirmed.is_empty() {
-                let tasks = tasks.drain(..tasks.len().min(TASKS_PER_MESSAGE)).collect();
+                let mut tasks: Vec<_> = tasks.drain(..tasks.len().min(TASKS_PER_MESSAGE)).collect();
+                Task::abridge(&mut tasks);
                 let confirmed = std::mem::take(&mut confirmed);
                 batch.push(Outgoing::Worker(worker.clone(), ToWorker::Work { confirmed, tasks }));
             }
