@@ -87,13 +87,18 @@ pub fn uneven() {
 }
 
 pub fn length() {
+    let book = |sections| median(9, || write(Some(outline(sections / 5, 5)), sections, NULL));
+    // What any run costs, in starting and in creating a store, is no part of a section's cost.
+    let least = book(5);
+    println!("  5 sections: {:.0} ms", least.seconds * 1e3);
     for sections in [400, 4_000] {
-        let run = median(5, || write(Some(outline(sections / 5, 5)), sections, NULL));
-        let each = |total: f64| total / sections as f64;
+        let run = book(sections);
+        let each = |total: f64| total / (sections - 5) as f64;
         println!(
-            "  {sections} sections: {:.0} µs and {:.1} KB written a section",
-            each(run.seconds * 1e6),
-            each(run.bytes_written / 1e3)
+            "  {sections} sections: {:.0} ms; {:.0} µs and {:.1} KB written for each further one",
+            run.seconds * 1e3,
+            each((run.seconds - least.seconds) * 1e6),
+            each((run.bytes_written - least.bytes_written) / 1e3)
         );
     }
 }
