@@ -11,24 +11,42 @@ use crate::{
 };
 
 const WORKER: &[&str] = &["--backend", "null", "--slots", "64"];
+const TIMED: usize = 600;
 
 pub fn queued() {
-    const TIMED: usize = 600;
-    for waiting in [0, 10_000] {
+    const WAITING: usize = 10_000;
+    // Deleting one run's thousands of files would slow the next run's file system.
+    let mut folders = Vec::new();
+    let mut rate = |waiting| {
         let mut cluster = Cluster::start("");
-        let jobs = cluster.submit_many("outline.md", TIMED + waiting);
-        report_restart(&mut cluster);
-        let began = Instant::now();
-        cluster.add_worker(WORKER);
-        let done = |job: &JobId| {
-            cluster.runtime.block_on(cluster.client.status(job.as_str())).unwrap().state
-                == JobState::Done
-        };
-        jobs[..TIMED].iter().rev().take(8).for_each(|job| wait_until("a book", || done(job)));
-        let rate = (TIMED * SECTIONS) as f64 / began.elapsed().as_secs_f64();
-        jobs[..TIMED - 64].iter().for_each(|job| cluster.verify_job(job, SECTIONS));
-        println!("  {TIMED} books ahead of {waiting} more: {rate:.0} sections a second");
+        let rate = rate_ahead_of(&mut cluster, waiting);
+        folders.push(cluster.project);
+        rate
+    };
+    let (share, alone, ahead) = median(5, || {
+        let (alone, ahead) = (rate(0), rate(WAITING));
+        (ahead / alone, alone, ahead)
+    });
+    println!("  {TIMED} books alone: {alone:.0} sections a second");
+    println!("  ahead of {WAITING} more: {ahead:.0}, or {:.0}%", share * 100.0);
+}
+
+fn rate_ahead_of(cluster: &mut Cluster, waiting: usize) -> f64 {
+    let jobs = cluster.submit_many("outline.md", TIMED + waiting);
+    if waiting > 0 {
+        report_restart(cluster);
     }
+    let_the_disk_settle();
+    let began = Instant::now();
+    cluster.add_worker(WORKER);
+    let done = |job: &JobId| {
+        cluster.runtime.block_on(cluster.client.status(job.as_str())).unwrap().state
+            == JobState::Done
+    };
+    jobs[..TIMED].iter().rev().take(8).for_each(|job| wait_until("a book", || done(job)));
+    let rate = (TIMED * SECTIONS) as f64 / began.elapsed().as_secs_f64();
+    jobs[..TIMED - 64].iter().for_each(|job| cluster.verify_job(job, SECTIONS));
+    rate
 }
 
 pub fn finished() {
@@ -42,14 +60,18 @@ pub fn finished() {
     let jobs = cluster.submit_many("short.md", 100_000);
     wait_until("the jobs", || cluster.active_jobs() == 0);
     cluster.verify_job(&jobs[50_000], 1);
-    // The disk must be done with the history before the next books are timed.
-    assert!(std::process::Command::new("sync").status().unwrap().success());
+    let_the_disk_settle();
     report_restart(&mut cluster);
     println!(
         "  {} finished jobs: {:.0} sections a second",
         jobs.len(),
         median(3, || cluster.sections_per_second(240))
     );
+}
+
+/// The disk must be done with the setting up before books are timed.
+fn let_the_disk_settle() {
+    assert!(std::process::Command::new("sync").status().unwrap().success());
 }
 
 /// From `kill -9` to an answer, and then `ops jobs ls`.
