@@ -21,7 +21,7 @@ services:
     working_dir: /run
     command: [-c, nats/server.conf, --store_dir, /data]
     environment:
-      GOGC: 400 # Trades memory for a third less CPU under load.
+      GOGC: 400 # Trades a little memory for less CPU under load.
     ports: ["${XSARENA_PUBLISH_NATS:-127.0.0.1:4222}:4222"]
     volumes: ["./nats:/run/nats:ro", "nats:/data"]
     secrets: [nats-passwords.conf, nats.crt, nats.key]
