@@ -16,6 +16,7 @@ use crate::{
 };
 
 pub const SECTIONS: usize = 40;
+pub const NULL_WORKER: &[&str] = &["--backend", "null", "--slots", "64"];
 const SECTION_CHARS: usize = 6_000;
 const CLIENTS: usize = 8;
 
@@ -34,7 +35,7 @@ pub fn throughput() {
     let mut folders = Vec::new();
     let (rate, memory) = median(3, || {
         let mut cluster = Cluster::start("");
-        cluster.add_worker(&["--backend", "null", "--slots", "64"]);
+        cluster.add_worker(NULL_WORKER);
         let rate = cluster.sections_per_second(600);
         let memory =
             [&cluster.coordinator, &cluster.workers[0], &cluster.nats.process].map(peak_megabytes);

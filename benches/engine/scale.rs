@@ -5,12 +5,11 @@ use std::time::Instant;
 use xsarena_protocol::{JobId, JobState};
 
 use crate::{
-    cluster::{Cluster, SECTIONS},
+    cluster::{Cluster, NULL_WORKER, SECTIONS},
     median,
     support::{outline, wait_until},
 };
 
-const WORKER: &[&str] = &["--backend", "null", "--slots", "64"];
 const TIMED: usize = 600;
 
 pub fn queued() {
@@ -33,25 +32,26 @@ pub fn queued() {
 
 fn rate_ahead_of(cluster: &mut Cluster, waiting: usize) -> f64 {
     let jobs = cluster.submit_many("outline.md", TIMED + waiting);
-    if waiting > 0 {
-        report_restart(cluster);
-    }
+    report_restart(cluster);
     let_the_disk_settle();
     let began = Instant::now();
-    cluster.add_worker(WORKER);
+    cluster.add_worker(NULL_WORKER);
     let done = |job: &JobId| {
         cluster.runtime.block_on(cluster.client.status(job.as_str())).unwrap().state
             == JobState::Done
     };
     jobs[..TIMED].iter().rev().take(8).for_each(|job| wait_until("a book", || done(job)));
     let rate = (TIMED * SECTIONS) as f64 / began.elapsed().as_secs_f64();
-    jobs[..TIMED - 64].iter().for_each(|job| cluster.verify_job(job, SECTIONS));
+    for job in &jobs[..TIMED] {
+        wait_until("a book", || done(job));
+        cluster.verify_job(job, SECTIONS);
+    }
     rate
 }
 
 pub fn finished() {
     let mut cluster = Cluster::start("");
-    cluster.add_worker(WORKER);
+    cluster.add_worker(NULL_WORKER);
     println!(
         "  an empty store: {:.0} sections a second",
         median(3, || cluster.sections_per_second(240))

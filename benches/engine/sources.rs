@@ -5,7 +5,7 @@ use std::time::Instant;
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
 use crate::{
-    cluster::{Cluster, SECTIONS},
+    cluster::{Cluster, NULL_WORKER, SECTIONS},
     peak_megabytes, verify,
 };
 
@@ -15,7 +15,7 @@ const VOCABULARY: f64 = 200_000.0;
 
 pub fn sources() {
     let mut cluster = Cluster::start("");
-    cluster.add_worker(&["--backend", "null", "--slots", "64"]);
+    cluster.add_worker(NULL_WORKER);
     let mut rng = StdRng::seed_from_u64(1);
     for file in 0..FILES {
         cluster.project.write(&format!("shelf/{file}.txt"), text(&mut rng));
