@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 
 use clap::Parser;
+use futures_util::FutureExt;
 use tokio::net::TcpListener;
 use xsarena_protocol::{BackendKind, Link, NodeId, Role};
 use xsarena_worker::{BackendConfig, Worker, WorkerConfig};
@@ -45,10 +46,11 @@ impl Program {
             tokio::spawn(axum::serve(listener, worker.router()).into_future());
         }
         tokio::select! {
-            // A denial also fails the worker, but only this way has it a hint.
-            biased;
-            denial = link.denied() => return Err(crate::jobs::explain(denial.into())),
-            cause = worker.failed() => return Err(Error::failed(cause)),
+            cause = worker.failed() => return Err(match link.denied().now_or_never() {
+                // A denial also fails the worker, but only this way has it a hint.
+                Some(denial) => crate::jobs::explain(denial.into()),
+                None => Error::failed(cause),
+            }),
             () = signals.next() => drain(&worker, &mut signals).await,
         }
         Ok(Exit::Done)
