@@ -36,10 +36,11 @@ pub(super) struct Model {
 }
 
 impl Catalog {
-    pub fn parse(body: &[u8]) -> Self {
-        let list: Value = serde_json::from_slice(body).unwrap_or_default();
+    /// `None` if `body` is not JSON, as when it was cut short.
+    pub fn parse(body: &[u8]) -> Option<Self> {
+        let list: Value = serde_json::from_slice(body).ok()?;
         let entries = list.get("data").unwrap_or(&list).as_array();
-        Self(entries.into_iter().flatten().filter_map(Model::parse).collect())
+        Some(Self(entries.into_iter().flatten().filter_map(Model::parse).collect()))
     }
 
     pub fn is_empty(&self) -> bool {

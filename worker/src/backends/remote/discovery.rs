@@ -31,8 +31,7 @@ impl Remote {
     }
 
     pub fn listed_models(&self) -> Vec<String> {
-        let catalog = self.learnt().catalog.clone().unwrap_or_default();
-        catalog.ids().map(String::from).collect()
+        self.catalog().ids().map(String::from).collect()
     }
 
     pub(super) async fn reach(&self) -> Result<Offer, CheckError> {
@@ -67,13 +66,14 @@ impl Remote {
         let response = self.get("models").await;
         self.learnt().has_looked = true;
         let response = response?;
-        if !response.status().is_client_error() {
+        let status = response.status();
+        if !status.is_client_error() || status == StatusCode::TOO_MANY_REQUESTS {
             return Ok(self.take_list(response).await);
         }
         if server::error(response).await.is_bad_key() && !self.calls_take_the_key().await {
             return Err(self.key_fault());
         }
-        Ok(self.keep(Catalog::default()).await)
+        Ok(self.keep(Arc::default()).await)
     }
 
     /// `named`, or else the offer's own, once the server has been asked what it has.
@@ -93,24 +93,29 @@ impl Remote {
 
     /// Brings the offer up to date with all that is known.
     pub(super) fn revise_offer(&self) {
-        let catalog = self.learnt().catalog.clone().unwrap_or_default();
-        let mut offer = catalog.complete(self.setup.offer());
+        let mut offer = self.catalog().complete(self.setup.offer());
         offer.window = self.tariff(offer.model.as_deref()).window;
         self.learnt().offer = offer;
     }
 
-    async fn take_list(&self, response: Response) -> Arc<Catalog> {
-        let catalog = match response.status() {
-            StatusCode::OK => Catalog::parse(&server::body(response, MAX_CATALOG_BYTES).await),
-            // Still loading, or briefly down: what was known before stays true.
-            status if status.is_server_error() => return Arc::default(),
-            _ => Catalog::default(),
-        };
-        self.keep(catalog).await
+    /// Empty until the server has given its list.
+    pub(super) fn catalog(&self) -> Arc<Catalog> {
+        self.learnt().catalog.clone().unwrap_or_default()
     }
 
-    async fn keep(&self, catalog: Catalog) -> Arc<Catalog> {
-        let catalog = Arc::new(catalog);
+    /// A passing fault leaves what was known, so that no call goes unpriced for it.
+    async fn take_list(&self, response: Response) -> Arc<Catalog> {
+        let listed = match response.status() {
+            StatusCode::OK => Catalog::parse(&server::body(response, MAX_CATALOG_BYTES).await),
+            StatusCode::TOO_MANY_REQUESTS => None,
+            // Still loading, or briefly down.
+            status if status.is_server_error() => return Arc::default(),
+            _ => Some(Catalog::default()),
+        };
+        self.keep(listed.map_or_else(|| self.catalog(), Arc::new)).await
+    }
+
+    async fn keep(&self, catalog: Arc<Catalog>) -> Arc<Catalog> {
         self.look_for_ollama(&catalog).await;
         self.learnt().catalog = Some(catalog.clone());
         self.revise_offer();

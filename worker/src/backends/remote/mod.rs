@@ -89,11 +89,11 @@ impl Backend for Remote {
     fn discover(&self) -> Option<BoxFuture<'_, Result<(), CheckError>>> {
         let look = async {
             self.look().await?;
-            let loading = || {
-                let message = format!("{} is not ready", self.server.address);
-                CheckError::new(Problem::Unreachable, message, "wait for it to load its model")
-            };
-            self.learnt().catalog.as_ref().map(drop).ok_or_else(loading)
+            if self.learnt().catalog.is_some() {
+                return Ok(());
+            }
+            let message = format!("{} is not ready", self.server.address);
+            Err(CheckError::new(Problem::Unreachable, message, "wait for it to load its model"))
         };
         Some(look.boxed())
     }
@@ -224,7 +224,7 @@ impl Remote {
 
     /// With the models that there are, if the error may be about `model`.
     fn model_failure(&self, error: &ServerError, model: Option<&str>) -> Failure {
-        let catalog = self.learnt().catalog.clone().unwrap_or_default();
+        let catalog = self.catalog();
         match self.server.failure(error) {
             Failure::GiveUp { message }
                 if !catalog.is_empty() && (error.status == 404 || error.mentions(&["model"])) =>

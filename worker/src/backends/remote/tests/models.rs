@@ -22,6 +22,22 @@ async fn the_sole_model_is_chosen_with_its_window_and_prices() {
 }
 
 #[tokio::test]
+async fn a_list_that_fails_in_passing_leaves_the_model_its_window_and_prices() {
+    let pricing = json!({ "prompt": "0.5", "completion": "2" });
+    let server = Scripted::start([]).await;
+    server.list(json!([{ "id": "m", "pricing": pricing, "context_length": 8192 }]));
+    let backend = server.backend();
+    let offer = backend.check().await.unwrap();
+    assert_eq!(offer.window, Some(8192));
+    for fault in [plain(429, ""), plain(502, ""), plain(200, r#"{"data": [{"id""#)] {
+        let status = fault.status;
+        server.script.lock().unwrap().models = Some(fault);
+        assert_eq!(backend.discover().unwrap().await, Ok(()), "{status}");
+        assert_eq!(backend.offer(), offer, "{status}");
+    }
+}
+
+#[tokio::test]
 async fn a_missing_or_unknown_model_lists_those_that_exist() {
     let unknown = error(404, json!("model 'qwn' not found"));
     let mut server = Scripted::start([unknown.clone(), unknown]).await;
