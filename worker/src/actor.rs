@@ -192,7 +192,9 @@ impl State {
             }
             Instruction::Abort(leases) => {
                 for lease in &leases {
-                    self.calls.get_mut(lease).and_then(|call| call.running.take());
+                    if let Some(call) = self.calls.get_mut(lease) {
+                        call.running = None;
+                    }
                 }
             }
             Instruction::Ping => self.outbox.resend_older_than(RESEND_AFTER),
@@ -291,7 +293,8 @@ impl State {
     }
 
     fn wind_down(&mut self, mode: Mode) {
-        (self.mode, self.idle_since) = (mode, None);
+        self.mode = mode;
+        self.idle_since = None;
         if mode == Mode::Stopping {
             self.calls.values_mut().for_each(|call| call.running = None);
             self.clerk.stop();
@@ -313,9 +316,8 @@ impl State {
             }
             Instant::now()
         });
-        let waited = idle_since.elapsed();
-        self.outbox.leases().len() == 0
-            || waited >= if self.outbox.is_all_stored() { for_confirmation } else { for_delivery }
+        let patience = if self.outbox.is_all_stored() { for_confirmation } else { for_delivery };
+        self.outbox.leases().len() == 0 || idle_since.elapsed() >= patience
     }
 
     fn advertise(&self) {

@@ -30,7 +30,8 @@ pub(crate) struct Node {
     pub mode: watch::Sender<Mode>,
     pub metrics: Metrics,
     private: bool,
-    started: (SystemTime, Instant),
+    started: Instant,
+    started_at: SystemTime,
 }
 
 /// One backend, with its slots.
@@ -88,9 +89,9 @@ impl Node {
         let lanes: Vec<_> = lanes.collect();
         let all_slots = lanes.iter().fold(0, |sum, lane| lane.slots.saturating_add(sum));
         let slots = all_slots.min(most_slots.unwrap_or(u32::MAX));
-        let (mode, started) =
-            (watch::Sender::new(Mode::Serving), (SystemTime::now(), Instant::now()));
-        Self { id, link, lanes, slots, mode, metrics, private, started }
+        let mode = watch::Sender::new(Mode::Serving);
+        let started_at = SystemTime::now();
+        Self { id, link, lanes, slots, mode, metrics, private, started: Instant::now(), started_at }
     }
 
     pub fn busy(&self) -> u32 {
@@ -103,7 +104,7 @@ impl Node {
 
     /// Unix time in milliseconds. It counts time spent asleep, and is not set back with the system's.
     pub fn clock_ms(&self) -> u64 {
-        let now = SystemTime::now().max(self.started.0 + self.started.1.elapsed());
+        let now = SystemTime::now().max(self.started_at + self.started.elapsed());
         now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis() as u64
     }
 
@@ -131,13 +132,10 @@ impl Node {
     pub async fn check_backends(&self) -> Vec<BackendCheck> {
         let checks = self.lanes.iter().map(|lane| async {
             let fault = tokio::time::timeout(CHECK_TIMEOUT, lane.backend.fault()).await;
-            let silent = |_| {
-                Some(format!(
-                    "{} gave no answer in {CHECK_TIMEOUT:?}",
-                    lane.backend.offer().address
-                ))
-            };
-            let fault = fault.unwrap_or_else(silent);
+            let fault = fault.unwrap_or_else(|_| {
+                let address = lane.backend.offer().address;
+                Some(format!("{address} gave no answer in {CHECK_TIMEOUT:?}"))
+            });
             BackendCheck { worker: self.id.clone(), backend: lane.name.clone(), fault }
         });
         join_all(checks).await
@@ -145,7 +143,11 @@ impl Node {
 
     /// A worker never goes back to an earlier mode.
     pub fn wind_down(&self, mode: Mode) {
-        self.mode.send_if_modified(|now| std::mem::replace(now, mode.max(*now)) < mode);
+        self.mode.send_if_modified(|now| {
+            let is_later = mode > *now;
+            *now = mode.max(*now);
+            is_later
+        });
     }
 }
 

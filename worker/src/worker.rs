@@ -64,9 +64,10 @@ impl Worker {
         let node = Arc::new(node);
         let (looking, mut looked) = mpsc::channel(1);
         let mut discovery = JoinSet::new();
-        for lane in (0..node.lanes.len()).filter(|&at| node.lanes[at].backend.discover().is_some())
-        {
-            discovery.spawn(discover(node.clone(), lane, looking.clone()));
+        for (at, lane) in node.lanes.iter().enumerate() {
+            if lane.backend.discover().is_some() {
+                discovery.spawn(discover(node.clone(), at, looking.clone()));
+            }
         }
         drop(looking);
         let _ = tokio::time::timeout(FIRST_LOOK, looked.recv()).await;

@@ -58,6 +58,11 @@ impl ServerError {
         }
     }
 
+    /// One that a batch holds, and that so has no status of its own.
+    pub fn in_batch(error: &Value) -> Self {
+        Self::parse(200, &error.to_string())
+    }
+
     pub fn mentions(&self, clues: &[&str]) -> bool {
         clues.iter().any(|clue| self.clues.contains(clue))
     }

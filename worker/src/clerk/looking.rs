@@ -24,13 +24,13 @@ impl Office {
             return Vec::new();
         };
         let (id, state) = match identify(batches, look, fate.as_ref()).await {
-            Err(state) => match (state, fate) {
+            Err(state) => {
                 // A provider that always fails so must use up the calls' tries.
-                (BatchState::Unsent, Some(Fate::Unanswered(_, message))) => {
+                if let (BatchState::Unsent, Some(Fate::Unanswered(_, message))) = (&state, fate) {
                     return self.refuse(consignment, &Failure::Retry { message });
                 }
-                (state, _) => (None, state),
-            },
+                (None, state)
+            }
             Ok(id) => match poll(batches, look, &id).await {
                 Ok(results) => return self.collect(lane, consignment, results),
                 Err(state) => (Some(id), state),

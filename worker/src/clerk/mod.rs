@@ -23,10 +23,15 @@ const MEMORY_MS: u64 = 3_600_000;
 
 pub(crate) struct Clerk {
     office: Arc<Office>,
-    /// By label, with the order's deadline.
-    orders: HashMap<String, (Fate, u64)>,
+    /// By label.
+    orders: HashMap<String, Attempt>,
     looking: HashSet<String>,
     errands: JoinSet<()>,
+}
+
+struct Attempt {
+    fate: Fate,
+    send_by_ms: u64,
 }
 
 /// What an errand has to work with.
@@ -64,12 +69,13 @@ impl Clerk {
 
     pub fn send(&mut self, order: BatchOrder) {
         let now = self.office.node.clock_ms();
-        self.orders.retain(|_, (_, deadline)| deadline.saturating_add(MEMORY_MS) > now);
+        self.orders.retain(|_, attempt| attempt.send_by_ms.saturating_add(MEMORY_MS) > now);
         let label = order.consignment.intent.label.clone();
         if self.orders.contains_key(&label) {
             return;
         }
-        self.orders.insert(label.clone(), (Fate::Sending, order.send_by_ms));
+        self.orders
+            .insert(label.clone(), Attempt { fate: Fate::Sending, send_by_ms: order.send_by_ms });
         let office = self.office.clone();
         self.errands.spawn(async move {
             let (fate, results) = office.send(&order).await;
@@ -79,7 +85,7 @@ impl Clerk {
 
     pub fn look(&mut self, look: BatchLook) {
         let label = look.consignment.intent.label.clone();
-        let fate = self.orders.get(&label).map(|(fate, _)| fate.clone());
+        let fate = self.orders.get(&label).map(|attempt| attempt.fate.clone());
         if fate == Some(Fate::Sending) || !self.looking.insert(label.clone()) {
             return;
         }
@@ -96,7 +102,7 @@ impl Clerk {
         match note {
             Note::Warmed(billed) => vec![*billed],
             Note::Sent(label, fate, results) => {
-                self.orders.entry(label).and_modify(|(known, _)| *known = fate);
+                self.orders.entry(label).and_modify(|attempt| attempt.fate = fate);
                 results
             }
             Note::Looked(label, results) => {
@@ -107,7 +113,7 @@ impl Clerk {
     }
 
     pub fn is_sending(&self) -> bool {
-        !self.errands.is_empty() && self.orders.values().any(|(fate, _)| *fate == Fate::Sending)
+        !self.errands.is_empty() && self.orders.values().any(|it| it.fate == Fate::Sending)
     }
 
     /// Drops every errand. A batch that was on its way is looked for by whoever comes next.

@@ -111,9 +111,9 @@ async fn an_unanswered_request_is_not_repeated_nor_taken_for_unsent_too_soon() {
     rig.order(600_000);
     assert!(rig.results().await.is_empty());
     rig.order(600_000);
-    assert!(matches!(rig.clerk.orders["label"].0, Fate::Unanswered(..)));
+    assert!(matches!(rig.clerk.orders["label"].fate, Fate::Unanswered(..)));
     assert!(matches!(rig.look(None, true).await, BatchState::Troubled(_)));
-    rig.clerk.orders.get_mut("label").unwrap().0 =
+    rig.clerk.orders.get_mut("label").unwrap().fate =
         Fate::Unanswered(Instant::now() - BATCH_SETTLING, "reset".into());
     rig.clerk.look(BatchLook::new(consignment(), None));
     let failure = Failure::Retry { message: "reset".into() };

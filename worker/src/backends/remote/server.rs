@@ -21,11 +21,16 @@ const MAX_ANSWER_BYTES: usize = 512 << 20;
 pub(super) struct Server {
     client: Client,
     provider: Provider,
-    /// As Anthropic and Gemini take it, and as a bearer token.
-    key: Option<(HeaderValue, HeaderValue)>,
+    key: Option<KeyHeaders>,
     secrets: Vec<ApiKey>,
     pub endpoint: Endpoint,
     pub address: String,
+}
+
+struct KeyHeaders {
+    /// As Anthropic and Gemini take it.
+    bare: HeaderValue,
+    bearer: HeaderValue,
 }
 
 /// Why a request got no good answer.
@@ -83,7 +88,7 @@ impl Server {
     pub fn gemini(&self, method: Method, route: &str) -> RequestBuilder {
         let request = self.client.request(method, self.endpoint.beside(&format!("v1beta/{route}")));
         match &self.key {
-            Some((key, _)) => request.header("x-goog-api-key", key),
+            Some(key) => request.header("x-goog-api-key", &key.bare),
             None => request,
         }
     }
@@ -142,7 +147,7 @@ impl Server {
     }
 
     /// The server's words, fit for a message: on one short line, and without the key.
-    pub fn quote(&self, said: &str) -> String {
+    fn quote(&self, said: &str) -> String {
         let hide = |text: String, secret: &ApiKey| text.replace(secret.expose(), "[hidden]");
         short_line(&self.secrets.iter().fold(said.to_owned(), hide))
     }
@@ -155,16 +160,16 @@ impl Server {
             Provider::Gemini | Provider::Openai => request,
         };
         match &self.key {
-            Some((key, _)) if self.provider == Provider::Anthropic => {
-                request.header("x-api-key", key)
+            Some(key) if self.provider == Provider::Anthropic => {
+                request.header("x-api-key", &key.bare)
             }
-            Some((_, bearer)) => request.header("authorization", bearer),
+            Some(key) => request.header("authorization", &key.bearer),
             None => request,
         }
     }
 }
 
-fn key_headers(config: &BackendConfig) -> Result<Option<(HeaderValue, HeaderValue)>, CheckError> {
+fn key_headers(config: &BackendConfig) -> Result<Option<KeyHeaders>, CheckError> {
     let Some(key) = config.api_key.as_ref().map(ApiKey::expose) else { return Ok(None) };
     let header = |text: &str| {
         let value = HeaderValue::try_from(text).ok().filter(|_| text.is_ascii());
@@ -175,7 +180,7 @@ fn key_headers(config: &BackendConfig) -> Result<Option<(HeaderValue, HeaderValu
         value.set_sensitive(true);
         Ok::<_, CheckError>(value)
     };
-    Ok(Some((header(key)?, header(&format!("Bearer {key}"))?)))
+    Ok(Some(KeyHeaders { bare: header(key)?, bearer: header(&format!("Bearer {key}"))? }))
 }
 
 /// What a response with a bad status says.

@@ -57,7 +57,7 @@ pub(super) async fn poll(
         let result = &line["result"];
         let fate = match result["type"].as_str().unwrap_or_default() {
             "succeeded" => results.reply(&result["message"]),
-            "errored" => Fate::Failed(ServerError::parse(200, &result["error"].to_string())),
+            "errored" => Fate::Failed(ServerError::in_batch(&result["error"])),
             "canceled" => Fate::Cancelled,
             "expired" => Fate::Expired,
             _ => Fate::Unreadable,

@@ -85,7 +85,7 @@ pub(super) async fn poll(
         Some("SUCCEEDED") => Fate::Unreadable,
         Some("CANCELLED") => Fate::Cancelled,
         Some("EXPIRED") => Fate::Expired,
-        Some("FAILED") => Fate::Failed(ServerError::parse(200, &operation["error"].to_string())),
+        Some("FAILED") => Fate::Failed(ServerError::in_batch(&operation["error"])),
         _ => {
             let counts = ["successfulRequestCount", "failedRequestCount"];
             return Ok(BatchProgress::Running { finished: count(&batch["batchStats"], &counts) });
@@ -98,7 +98,7 @@ pub(super) async fn poll(
             Value::Null => Fate::Answered(read(&line["response"])),
             // Google's own code for CANCELLED.
             error if error["code"] == 1 => Fate::Cancelled,
-            error => Fate::Failed(ServerError::parse(200, &error.to_string())),
+            error => Fate::Failed(ServerError::in_batch(error)),
         };
         // The results are in the order of the requests, whether or not they repeat its key.
         let place = place_of(results.intent, &line["metadata"]["key"]).unwrap_or(order);

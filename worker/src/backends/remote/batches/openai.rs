@@ -78,7 +78,7 @@ pub(super) fn fate_of_the_rest(batch: &Value) -> Option<Fate> {
         "cancelled" => Some(Fate::Cancelled),
         "failed" => {
             let error = batch.pointer("/errors/data/0").unwrap_or(&batch["error"]);
-            Some(Fate::Failed(ServerError::parse(200, &error.to_string())))
+            Some(Fate::Failed(ServerError::in_batch(error)))
         }
         _ => None,
     }
