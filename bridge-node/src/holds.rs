@@ -98,6 +98,10 @@ impl Holds {
         self.site(site).check = None;
     }
 
+    pub fn person_came_everywhere(&mut self) {
+        self.sites.values_mut().for_each(|site| site.check = None);
+    }
+
     pub fn answered(&mut self, site: &str) {
         self.site(site).reloaded = false;
     }

@@ -18,7 +18,7 @@ use crate::{
     Settings,
     feed::{self, Reply},
     metrics::Metrics,
-    pool::{Ask, Obstacle, Pool, TabId},
+    pool::{Ask, Obstacle, Pool, Seat, TabId},
     tab::Input,
 };
 
@@ -90,6 +90,11 @@ impl Node {
         outcome
     }
 
+    /// Does nothing if the tab has left.
+    pub fn edit_seat(&self, tab: TabId, change: impl FnOnce(&mut Seat)) {
+        self.edit(|pool| pool.seats.get_mut(&tab).map(change));
+    }
+
     pub fn changes(&self) -> watch::Receiver<()> {
         self.changes.subscribe()
     }
@@ -128,18 +133,16 @@ impl Slot {
     /// For a call that goes on although the coordinator believes that it is over.
     pub fn hide_from_coordinator(&mut self) {
         if !std::mem::replace(&mut self.for_api, true) {
-            self.node.edit(|pool| pool.seats.get_mut(&self.tab).map(|seat| seat.api_busy += 1));
+            self.node.edit_seat(self.tab, |seat| seat.api_busy += 1);
         }
     }
 }
 
 impl Drop for Slot {
     fn drop(&mut self) {
-        self.node.edit(|pool| {
-            pool.seats.entry(self.tab).and_modify(|seat| {
-                seat.busy -= 1;
-                seat.api_busy -= u32::from(self.for_api);
-            });
+        self.node.edit_seat(self.tab, |seat| {
+            seat.busy -= 1;
+            seat.api_busy -= u32::from(self.for_api);
         });
     }
 }

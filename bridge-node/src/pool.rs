@@ -67,6 +67,14 @@ pub(crate) enum Obstacle {
     Draining,
 }
 
+impl Seat {
+    /// New ids also mend whatever was wrong with the old ones.
+    pub fn adopt(&mut self, session: Session) {
+        self.session = Some(session);
+        self.trouble = None;
+    }
+}
+
 impl Pool {
     /// The least busy tab that can serve `ask`, with the ids that it should use.
     pub fn choose(

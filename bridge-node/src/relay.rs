@@ -94,14 +94,21 @@ async fn forward(link: Link, caller: Caller, mut reply: Result<Reply, Obstacle>)
 fn failure(obstacle: Obstacle) -> TabFailure {
     let unavailable = |message: &str| TabFailure::Unavailable { message: message.into() };
     // The coordinator takes the tab to be ready, so anything but a refusal would come straight back.
-    let refused = |body| TabFailure::Refused { site: "the tab".into(), status: 400, body };
+    let refused =
+        |body: &str| TabFailure::Refused { site: "the tab".into(), status: 400, body: body.into() };
     match obstacle {
         Obstacle::Held(Hold::Limited { detail, left }) => {
-            TabFailure::Limited { message: detail, after_ms: left.unwrap_or(HEARTBEAT).as_millis() as u64 }
+            let after_ms = left.unwrap_or(HEARTBEAT).as_millis() as u64;
+            TabFailure::Limited { message: detail, after_ms }
         }
-        Obstacle::Held(Hold::NeedsYou { detail }) | Obstacle::NeedsSetup(detail) => unavailable(&detail),
-        Obstacle::NoChat => refused("it has no chat for this model: press Retry in one, or pass a --model from model_endpoint_map.json".into()),
-        Obstacle::UnknownModel => refused("it does not offer this model".into()),
+        Obstacle::Held(Hold::NeedsYou { detail }) | Obstacle::NeedsSetup(detail) => {
+            unavailable(&detail)
+        }
+        Obstacle::NoChat => refused(
+            "it has no chat for this model: press Retry in one, or pass a --model from \
+             model_endpoint_map.json",
+        ),
+        Obstacle::UnknownModel => refused("it does not offer this model"),
         Obstacle::Busy => unavailable("the tab is busy"),
         Obstacle::NoTab => unavailable("the tab closed"),
         Obstacle::Draining => unavailable("the bridge node is shutting down"),

@@ -60,9 +60,9 @@ pub(super) async fn internal(State(node): Shared, request: Request, next: Next) 
         let message = "the x-internal-token header is missing or wrong";
         ApiError::new(StatusCode::UNAUTHORIZED, "invalid_token", message).into_response()
     };
-    response
-        .headers_mut()
-        .extend(origin.map(|origin| (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin)));
+    if let Some(origin) = origin {
+        response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
+    }
     response
 }
 

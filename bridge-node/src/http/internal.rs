@@ -66,8 +66,7 @@ async fn reload(State(node): Shared) -> Done {
 /// The person's word that they have dealt with every check and sign-in.
 async fn resume(State(node): Shared) -> Done {
     node.edit(|pool| {
-        let sites: Vec<String> = pool.holds.sites().map(String::from).collect();
-        sites.iter().for_each(|site| pool.holds.person_came(site));
+        pool.holds.person_came_everywhere();
         pool.seats.values_mut().for_each(|seat| seat.trouble = None);
     });
     success()
@@ -76,10 +75,14 @@ async fn resume(State(node): Shared) -> Done {
 async fn start_capture(State(node): Shared) -> Done {
     let pool = node.pool();
     let seats = pool.seats.values().filter(|seat| seat.profile.adapter == Adapter::Lmarena);
-    match seats.filter(|seat| seat.actor.send(Input::Tell(Command::ActivateIdCapture))).count() {
-        0 => Err(ApiError::unavailable("no_tab", "no LMArena tab is connected")),
-        _ => success(),
+    let mut is_told = false;
+    for seat in seats {
+        is_told |= seat.actor.send(Input::Tell(Command::ActivateIdCapture));
     }
+    if !is_told {
+        return Err(ApiError::unavailable("no_tab", "no LMArena tab is connected"));
+    }
+    success()
 }
 
 async fn update_ids(State(node): Shared, body: Bytes) -> Done {
@@ -102,7 +105,7 @@ async fn update_ids(State(node): Shared, body: Bytes) -> Done {
         let unknown =
             || ApiError::new(StatusCode::NOT_FOUND, "no_tab", format!("no tab {tab} is connected"));
         let seat = pool.seats.get_mut(&tab).ok_or_else(unknown)?;
-        (seat.session, seat.trouble) = (Some(session.clone()), None);
+        seat.adopt(session.clone());
         seat.actor.send(Input::Tell(Command::SetSession { session }));
         success()
     })

@@ -4,7 +4,10 @@ use std::{collections::HashMap, sync::Arc, time::Instant};
 
 use ractor::{Actor, ActorProcessingErr, ActorRef};
 use tokio::sync::{OwnedSemaphorePermit, mpsc};
-use xsarena_protocol::bridge::{Piece, TabFailure};
+use xsarena_protocol::{
+    Finish,
+    bridge::{Piece, TabFailure},
+};
 
 use super::{
     frames::{Command, Data, Event, FromTab},
@@ -14,7 +17,7 @@ use crate::{
     adapters::{Adapter, End, Parser},
     feed::Feed,
     node::{Node, Slot},
-    pool::Profile,
+    pool::{Profile, Seat},
 };
 
 const MAX_ERROR_BYTES: usize = 16 << 10;
@@ -95,15 +98,13 @@ impl TabActor {
                 let failure = self.refused(Refusal::new(status, error, retry_after));
                 self.end(calls, &request_id, Piece::Failed(failure));
             }
-            FromTab::Event(Event::Captured { session }) => self.node.edit(|pool| {
-                if let Some(seat) = pool.seats.get_mut(&self.profile.id) {
-                    (seat.session, seat.trouble) = (Some(session), None);
-                }
-            }),
-            FromTab::Event(Event::Attended) => self.node.edit(|pool| {
-                pool.holds.person_came(self.profile.site.as_str());
-                pool.seats.entry(self.profile.id).and_modify(|seat| seat.trouble = None);
-            }),
+            FromTab::Event(Event::Captured { session }) => {
+                self.edit_seat(|seat| seat.adopt(session));
+            }
+            FromTab::Event(Event::Attended) => {
+                self.node.edit(|pool| pool.holds.person_came(self.profile.site.as_str()));
+                self.edit_seat(|seat| seat.trouble = None);
+            }
         }
     }
 
@@ -141,6 +142,9 @@ impl TabActor {
         drop(slot);
         if let Piece::Failed(failure) = &last {
             self.node.metrics.count(failure);
+        }
+        // A reply that the node cut at its own limit is still coming.
+        if !matches!(last, Piece::Done { finish: Finish::Stop, .. }) {
             self.tell(&Command::Cancel { request_id: id.into() });
         }
         if let Some(feed) = feed {
@@ -206,10 +210,7 @@ impl TabActor {
                     }
                 };
                 tracing::warn!(tab = self.profile.id, "{message}");
-                let trouble = Some(message.clone());
-                self.node.edit(|pool| {
-                    pool.seats.get_mut(&self.profile.id).map(|seat| seat.trouble = trouble)
-                });
+                self.edit_seat(|seat| seat.trouble = Some(message.clone()));
                 TabFailure::Unavailable { message }
             }
             Meaning::Offline => {
@@ -220,6 +221,10 @@ impl TabActor {
                 TabFailure::Refused { site: site.into(), status, body: refusal.body }
             }
         }
+    }
+
+    fn edit_seat(&self, change: impl FnOnce(&mut Seat)) {
+        self.node.edit_seat(self.profile.id, change);
     }
 
     fn broken(&self, what: &str) -> TabFailure {

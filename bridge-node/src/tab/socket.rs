@@ -61,15 +61,14 @@ async fn greet(node: &Node, socket: &mut WebSocket, greets: bool) -> Result<Hell
             .ok_or(mismatch)?
     } else {
         // That script says nothing of its page, so a new connection is the only sign of the person.
-        let (adapter, page) = (Adapter::Lmarena, Page::Visited);
         Hello {
             version: 0,
-            adapter,
+            adapter: Adapter::Lmarena,
             slots: 1,
             models: Vec::new(),
             token: None,
             session: None,
-            page,
+            page: Page::Visited,
         }
     };
     let paired = match &node.settings().pairing_token {
@@ -117,7 +116,7 @@ async fn attend(
         );
     });
     let closure = tokio::select! {
-        Err(closure) = pump(node, socket, &profile, &actor, outgoing) => closure,
+        closure = pump(node, socket, &profile, &actor, outgoing) => closure,
         _ = actor.ended() => (close_code::ERROR, "the tab's actor kept failing"),
         () = node.closing.cancelled() => (close_code::RESTART, "the node is stopping"),
     };
@@ -132,7 +131,7 @@ async fn pump(
     profile: &Profile,
     actor: &Supervised<Input>,
     mut outgoing: mpsc::Receiver<String>,
-) -> Result<std::convert::Infallible, Closure> {
+) -> Closure {
     let mailbox = Arc::new(Semaphore::new(QUEUED_FRAMES));
     let mut ticks = tokio::time::interval(PING_INTERVAL);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -148,7 +147,8 @@ async fn pump(
                     Some(Ok(Message::Close(_)) | Err(_)) | None => break GONE,
                 };
                 let Some(frame) = frame else { break MALFORMED };
-                actor.send(Input::Frame(frame, mailbox.clone().acquire_owned().await.map_err(|_| GONE)?));
+                let Ok(permit) = mailbox.clone().acquire_owned().await else { break GONE };
+                actor.send(Input::Frame(frame, permit));
                 continue;
             }
             Some(frame) = outgoing.recv() => Message::text(frame),
@@ -171,7 +171,7 @@ async fn pump(
     };
     // The tab's last frames, which may complete a reply, are handled before its actor stops.
     let _ = timeout(PING_INTERVAL, mailbox.acquire_many(QUEUED_FRAMES as u32)).await;
-    Err(closure)
+    closure
 }
 
 fn status(node: &Node, profile: &Profile) -> Option<Command> {

@@ -1,5 +1,6 @@
 use tokio::io::AsyncWriteExt;
 use xsarena_bridge_node::RateLimit;
+use xsarena_protocol::MAX_REPLY_BYTES;
 
 use super::*;
 
@@ -150,6 +151,21 @@ async fn a_client_that_does_not_read_is_cut_off() {
         tab.data(&request, line.as_str()).await;
     }
     tab.command("cancel").await;
+}
+
+#[tokio::test]
+async fn an_endless_reply_is_cut_at_the_limit_and_its_request_cancelled() {
+    const PIECE_BYTES: usize = 16 << 10;
+    let node = Node::start(settings()).await;
+    let mut tab = node.tab(json!({})).await;
+    let chat = node.chat(json!({}));
+    let request = tab.request().await;
+    let line = format!("a0:{}\n", json!("x".repeat(PIECE_BYTES)));
+    for _ in 0..=MAX_REPLY_BYTES / PIECE_BYTES {
+        tab.data(&request, line.as_str()).await;
+    }
+    assert_eq!(tab.command("cancel").await["request_id"], request["request_id"]);
+    assert_eq!(content(chat).await.as_str().map(str::len), Some(MAX_REPLY_BYTES));
 }
 
 #[tokio::test]
