@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 use xsarena_project::changes::{Remedy, Source, findings};
 
-use crate::support::{Answer, Model, Output, Project};
+use crate::support::{Answer, Model, Output, Project, words};
 
 const BOOK: &str = "# The Mill\n\n## Chapter 1\n\nMara had three sons.\n\n* * *\n\nThe wheel   turned.\n\n\
     ## Chapter 2\n\nIt rained on the wheel.\n\n## Chapter 3\n\nHer three sons mended the wheel.\n";
@@ -19,7 +19,7 @@ fn project() -> Project {
 }
 
 fn run(project: &Project, line: &str) -> Output {
-    project.run(&line.split(' ').collect::<Vec<_>>())
+    project.run(&words(line))
 }
 
 fn revise<'a>(model: &'a Model, flags: &'a str) -> Vec<&'a str> {

@@ -19,10 +19,6 @@ const GERMAN: [&str; 3] = [
     "Als die Lichter hinter der Landzunge verschwunden waren, ging sie durch die Stadt zurück zum Haus auf dem Hügel.",
 ];
 
-fn with<'a>(model: &'a Model, line: &'a str) -> Vec<&'a str> {
-    line.split(' ').chain(model.flags()).collect()
-}
-
 fn quoted_text(prompt: &str) -> Option<&str> {
     prompt.split("<text>\n").nth(1)?.split("\n</text>").next()
 }
@@ -52,7 +48,7 @@ fn a_blocked_section_is_a_marked_gap_until_the_summarys_command_writes_it() {
         (Project::new(), censored("on \"Wrecks\"", |it| prose(it, 500)));
     project.write("outline.md", OUTLINE);
     let line = "run book --outline outline.md --words 240 -o b.md";
-    let summary = project.run(&with(&model, line)).ok().says("section 2: it is not written").stderr;
+    let summary = project.run(&model.args(line)).ok().says("section 2: it is not written").stderr;
     let book = project.read("b.md");
     let (before, rest) = book.split_once("<!-- Not written: the provider's filter").unwrap();
     let after = rest.split_once("-->\n").unwrap().1;
@@ -76,7 +72,7 @@ fn a_blocked_piece_keeps_its_original_and_is_redone_alone_around_later_edits() {
     let (project, (model, blocks)) = (Project::new(), censored("<text>\nShe had", translate));
     project.write("m.md", ENGLISH.join("\n\n"));
     let line = "author translate m.md --to de --piece-bytes 200";
-    let summary = project.run(&with(&model, line)).ok().says("the original is kept").stderr;
+    let summary = project.run(&model.args(line)).ok().says("the original is kept").stderr;
     assert_eq!(project.read("m.de.md"), [GERMAN[0], ENGLISH[1], GERMAN[2]].join("\n\n"));
 
     project.write("m.de.md", project.read("m.de.md").replace("sechs", "sieben"));
@@ -96,7 +92,7 @@ fn edits_that_end_together_all_land() {
     project.write("b.md", &book);
     model.allow(0);
     let lines = [1, 2, 3, 4].map(|n| format!("author revise b.md --section {n} --note Newer"));
-    let edits = lines.each_ref().map(|line| project.start(&with(&model, line)));
+    let edits = lines.each_ref().map(|line| project.start(&model.args(line)));
     model.wait_for_calls(4);
     model.allow_all();
     for edit in edits {
@@ -118,9 +114,9 @@ fn a_real_backend_never_continues_a_trial() {
     let trial = project.run(&trial).says("paused").json();
     assert_eq!(trial["simulated"], true);
     let resume = format!("ops jobs resume {} --max-tokens 900000", trial["id"].as_str().unwrap());
-    project.run(&with(&model, &resume)).says("simulated");
+    project.run(&model.args(&resume)).says("simulated");
     assert_eq!(model.count(), 0);
-    let real = project.run(&with(&model, line)).ok().json();
+    let real = project.run(&model.args(line)).ok().json();
     assert!(real["id"] != trial["id"] && real["simulated"] == false);
 }
 
@@ -129,7 +125,7 @@ fn a_nul_neither_enters_a_book_nor_makes_one_unreadable() {
     let project = Project::new();
     let model = Model::start(|call| Answer::Text(prose(&call.prompt, 500).replacen(' ', " \0", 1)));
     project.write("outline.md", OUTLINE);
-    project.run(&with(&model, "run book --outline outline.md --words 240 -o b.md")).ok();
+    project.run(&model.args("run book --outline outline.md --words 240 -o b.md")).ok();
     let book = project.read("b.md");
     assert!(!book.contains('\0'));
     project.write("b.md", book.replacen("The ", "The \0", 1));

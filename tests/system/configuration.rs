@@ -10,7 +10,7 @@ mod settings;
 
 use serde_json::Value;
 
-use crate::support::Project;
+use crate::support::{Project, words};
 
 const CONFIG: &str = ".xsarena/config.yml";
 const SESSION: &str = ".xsarena/session_state.json";
@@ -20,11 +20,6 @@ fn configured(config: &str) -> Project {
     let project = Project::new();
     project.write(CONFIG, config);
     project
-}
-
-/// The arguments of a command in which none has a space.
-fn words(command: &str) -> Vec<&str> {
-    command.split(' ').collect()
 }
 
 /// What `--dry-run` reports of a command.

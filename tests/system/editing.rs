@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Answer, Model, Nats, Process, Project, prose};
+use crate::support::{Answer, Model, Nats, Process, Project, prose, words};
 
 const BOOK: &str = "# Bread\n\n## Dough\n\n### Flour\n\nIn 1857 Pasteur weighed 500 grams.\n\n\
     ### Salt\n\nIt slows the yeast.\n\n## Oven\n\n### Steam\n\nUse a tin of water.\n";
@@ -12,14 +12,6 @@ fn project() -> Project {
     project.set("XSARENA_BACKEND", "null");
     project.write("book.md", BOOK);
     project
-}
-
-fn words(line: &str) -> Vec<&str> {
-    line.split(' ').collect()
-}
-
-fn with<'a>(model: &'a Model, line: &'a str) -> Vec<&'a str> {
-    [&words(line)[..], &model.flags()].concat()
 }
 
 /// A model that sends back the text that it is given, changed.
@@ -35,7 +27,7 @@ fn editor(change: fn(&str) -> String) -> Model {
 fn a_revision_shows_its_difference_and_is_undone_around_later_edits() {
     let (project, model) = (project(), editor(|text| text.replace("slows", "tames")));
     let revised =
-        project.run(&with(&model, "author revise book.md --section 2 --note Livelier")).ok();
+        project.run(&model.args("author revise book.md --section 2 --note Livelier")).ok();
     assert!(revised.stdout.contains("-It slows the yeast.\n+It tames the yeast.\n"));
     assert_eq!(project.read("book.md"), BOOK.replace("slows", "tames"));
     assert_eq!(project.read(".xsarena-history/book.md/1.before"), BOOK);
@@ -50,8 +42,7 @@ fn a_revision_shows_its_difference_and_is_undone_around_later_edits() {
 fn edits_saved_while_the_model_works_are_kept() {
     let (project, model) = (project(), editor(|text| text.replace("slows", "tames")));
     model.allow(0);
-    let revising =
-        project.start(&with(&model, "author revise book.md --chapter 1 --note Livelier"));
+    let revising = project.start(&model.args("author revise book.md --chapter 1 --note Livelier"));
     model.wait_for_calls(1);
     project.write("book.md", BOOK.replace("tin", "pan"));
     model.allow_all();
@@ -73,7 +64,7 @@ fn bad_input_is_named_before_any_call() {
         ("run book Bread --source scan.pdf", "scan.pdf"),
         ("author ingest-synth nowhere out.md", "cannot read nowhere"),
     ] {
-        project.run(&with(&model, line)).exits(2).says(cause);
+        project.run(&model.args(line)).exits(2).says(cause);
     }
     assert_eq!((model.count(), project.read("book.md")), (0, BOOK.into()));
 }
@@ -95,14 +86,23 @@ fn a_manuscript_is_continued_byte_for_byte_in_any_encoding() {
 }
 
 #[test]
+fn progress_names_a_heading_without_its_id() {
+    let project = project();
+    let book = BOOK.replace("# Bread", "# Bread {#top}") + "\n### Crust {#sec-crust}\n";
+    project.write("book.md", book);
+    let run = project.run(&words("run continue book.md")).ok().says("[1/1] Crust (");
+    assert!(!run.stderr.contains("{#"), "{}", run.stderr);
+    assert!(project.read("book.md").contains("### Crust {#sec-crust}\n"));
+}
+
+#[test]
 fn a_rewrite_takes_a_file_text_or_standard_input_and_flags_what_it_kept() {
     let project = project();
     let model = editor(|text| text.replace("slows", "tames").replace("500", "some"));
-    let from_file =
-        project.run(&with(&model, "author lossless-rewrite book.md")).ok().says("“500”");
+    let from_file = project.run(&model.args("author lossless-rewrite book.md")).ok().says("“500”");
     assert_eq!(from_file.stdout, BOOK.replace("slows", "tames"));
 
-    let mut command = project.command("xsarena", &with(&model, "author lossless-improve-flow"));
+    let mut command = project.command("xsarena", &model.args("author lossless-improve-flow"));
     let input = fs::File::open(project.path("book.md")).unwrap();
     assert_eq!(
         Process::start_with(&mut command, input.into()).wait().ok().stdout,
@@ -116,9 +116,9 @@ fn a_rewrite_takes_a_file_text_or_standard_input_and_flags_what_it_kept() {
 #[test]
 fn a_translation_goes_beside_its_book() {
     let (project, model) = (project(), editor(|text| text.replace("Salt", "Salz")));
-    project.run(&with(&model, "author translate book.md --to de")).ok();
+    project.run(&model.args("author translate book.md --to de")).ok();
     assert_eq!(project.read("book.de.md"), BOOK.replace("Salt", "Salz"));
-    project.run(&with(&model, "author translate book.md --to de --bilingual")).ok();
+    project.run(&model.args("author translate book.md --to de --bilingual")).ok();
     assert!(project.read("book.de.bilingual.md").contains("### Salt / Salz\n"));
 }
 

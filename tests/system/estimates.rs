@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::support::{
     Project, outline,
     providers::{Provider, StandIn},
+    words,
 };
 
 const BOOK: &str = "run book Tests --outline outline.md --words 9000 -o book.md";
@@ -17,7 +18,7 @@ fn project_with(config: impl AsRef<[u8]>) -> Project {
 }
 
 fn run(project: &Project, command: &str) -> String {
-    project.run(&command.split(' ').collect::<Vec<_>>()).ok().stdout
+    project.run(&words(command)).ok().stdout
 }
 
 fn json(project: &Project, command: &str) -> Value {
@@ -34,7 +35,7 @@ fn holds_the_bill(server: &StandIn, project: &Project, command: &str) -> Value {
     let before = server.ledger();
     let estimate = estimate(project, command);
     assert_eq!(server.ledger().charges.len(), before.charges.len(), "the dry run called the model");
-    project.run(&command.split(' ').collect::<Vec<_>>());
+    project.run(&words(command));
     let bill = server.ledger().usd() - before.usd();
     let [least, most] = [0, 1].map(|end| estimate["cost_range_usd"][end].as_f64().unwrap());
     assert!(least > 0.0 && (least..most).contains(&bill), "{command}: ${bill} against {estimate}");
@@ -66,7 +67,7 @@ fn a_paused_job_is_estimated_for_what_is_left_with_its_stored_sources() {
     let command = format!("{BOOK} --source notes.md --concurrency 1 --max-cost 0.15");
     let whole = estimate(&project, &command);
     assert!(whole["notes"].to_string().contains("will probably pause"), "{whole}");
-    project.run(&command.split(' ').collect::<Vec<_>>());
+    project.run(&words(&command));
     let job = json(&project, "ops jobs ls")[0].take();
     let done = job["chunks_done"].as_u64().unwrap();
     assert!((1..12).contains(&done), "{job}");

@@ -1,6 +1,6 @@
 //! A book that reads itself as it is written.
 
-use crate::support::{Answer, Call, Model, Process, Project, prose};
+use crate::support::{Answer, Call, Model, Process, Project, prose, words};
 
 const OUTLINE: &str =
     "# Bread\n\n## Dough\n\n### Flour\n\n### Salt\n\n## Oven\n\n### Steam\n\n## Answers\n";
@@ -92,6 +92,6 @@ fn what_cannot_be_done_is_refused_before_any_call() {
         ("--context 10", "--context"),
     ] {
         let command = format!("run book Bread --backend null {flags}");
-        project.run(&command.split(' ').collect::<Vec<_>>()).exits(2).says(cause);
+        project.run(&words(&command)).exits(2).says(cause);
     }
 }

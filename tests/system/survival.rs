@@ -217,19 +217,14 @@ fn an_empty_coordinator_gives_way_to_the_one_with_the_jobs_and_loses_none_of_its
     let empty = book.site.project.start_program("xsarena-coord", &serve);
     empty.wait_for_stderr("the coordinator is ready");
     book.model.allow(6);
-    wait_until("the replies to be left in the queue", || queued_results(&book.site.url()) > 0);
+    wait_until("the replies to be left in the queue", || {
+        book.site.server().stored_in("XSARENA_RESULTS") > 0
+    });
 
     book.restart_coordinator();
     empty.wait().exits(1).says("another coordinator");
     book.client = book.site.write(&[]);
     book.ends_whole(0);
-}
-
-fn queued_results(url: &str) -> u64 {
-    tokio::runtime::Runtime::new().unwrap().block_on(async {
-        let jetstream = async_nats::jetstream::new(async_nats::connect(url).await.unwrap());
-        jetstream.get_stream("XSARENA_RESULTS").await.unwrap().cached_info().state.messages
-    })
 }
 
 #[test]

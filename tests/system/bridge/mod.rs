@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::support::{Process, Project, wait_for};
+use crate::support::{Process, Project, bridge_port, http};
 
 /// Waits without blocking the runtime, on which the site and the browser's client run.
 pub async fn until<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> T {
@@ -27,11 +27,6 @@ pub async fn until<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> 
         .unwrap_or_else(|_| panic!("waited in vain for {what}"))
 }
 
-fn http() -> reqwest::Client {
-    xsarena_protocol::install_tls_provider();
-    reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap()
-}
-
 /// A process that hosts a bridge node.
 struct Node {
     port: u16,
@@ -45,11 +40,7 @@ impl Node {
     }
 
     fn of(process: Process) -> Self {
-        let port = wait_for("the bridge's address", || {
-            let said = process.stderr();
-            said.split_once("The bridge listens on 127.0.0.1:")?.1.split_once('.')?.0.parse().ok()
-        });
-        Self { port, process }
+        Self { port: bridge_port(&process), process }
     }
 
     async fn userscript(&self) -> String {

@@ -13,7 +13,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::support::Project;
+use crate::support::{Project, words};
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1").join(name)
@@ -41,9 +41,4 @@ fn furnish(project: &Project) {
 /// Leaves a newly made fixture in `target/tmp`, from where a person may adopt it.
 fn offer_as_fixture(name: &str, content: impl AsRef<[u8]>) {
     fs::write(Path::new(env!("CARGO_TARGET_TMPDIR")).join(name), content).unwrap();
-}
-
-/// A command line whose arguments hold no spaces.
-fn words(line: &str) -> Vec<&str> {
-    line.split_whitespace().collect()
 }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     console::Api,
-    support::{Nats, Process, Project, outline, wait_for},
+    support::{Nats, Process, Project, bridge_port, outline},
 };
 
 /// Whether these come depends on timing, or on what `null` happens to write.
@@ -124,7 +124,7 @@ fn visit_coordinator(project: &Project, nats: &Nats, facts: &mut Facts) -> Proce
 
 fn visit_bridge(project: &Project, facts: &mut Facts) -> Process {
     let bridge = project.start_program("xsarena-bridge", &["--listen", "0"]);
-    let node = Api::new(&url_of(&bridge), "");
+    let node = Api::new(&format!("http://127.0.0.1:{}", bridge_port(&bridge)), "");
     let gets = "/v1/models /ws /xsarena.user.js /health /v1/health /metrics /internal/config";
     let posts = "/v1/chat/completions /internal/reload /internal/resume \
         /internal/start_id_capture /internal/id_capture/update";
@@ -184,12 +184,4 @@ fn settled(mut value: Value) -> Value {
         _ => {}
     }
     value
-}
-
-fn url_of(bridge: &Process) -> String {
-    wait_for("the bridge's address", || {
-        let said = bridge.stderr();
-        let port = said.split_once("listens on 127.0.0.1:")?.1;
-        Some(format!("http://127.0.0.1:{}", &port[..port.find(|c: char| !c.is_ascii_digit())?]))
-    })
 }

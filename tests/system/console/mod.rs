@@ -11,7 +11,7 @@ use reqwest::{Method, header::HeaderMap};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
-use crate::support::{Process, Project, wait_for};
+use crate::support::{Process, Project, http, wait_for};
 
 /// A client of a coordinator's HTTP API.
 pub struct Api {
@@ -37,7 +37,6 @@ struct Service {
 
 impl Api {
     pub fn new(url: &str, token: &str) -> Self {
-        xsarena_protocol::install_tls_provider();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         Self { url: url.into(), token: token.trim().into(), runtime }
     }
@@ -56,9 +55,7 @@ impl Api {
         headers: &[(&str, &str)],
         body: Option<Value>,
     ) -> Option<Reply> {
-        let client = reqwest::Client::builder().no_proxy().tls_certs_only([]);
-        let client = client.redirect(reqwest::redirect::Policy::none()).build().unwrap();
-        let mut request = client.request(method, format!("{}{path}", self.url));
+        let mut request = http().request(method, format!("{}{path}", self.url));
         request =
             headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
         if let Some(body) = body {

@@ -4,7 +4,11 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::support::providers::{KEY, Provider, StandIn};
+use crate::support::{
+    http,
+    providers::{KEY, Provider, StandIn},
+    runtime,
+};
 
 /// A message of 2,000 tokens and then `more` short blocks, of which the last has a marker.
 fn marked(more: usize) -> Value {
@@ -16,17 +20,14 @@ fn marked(more: usize) -> Value {
 
 /// The tokens that a call read from the cache.
 fn cached(provider: &StandIn, content: Value, more: Value) -> u64 {
-    xsarena_protocol::install_tls_provider();
     let route =
         if provider.provider == Provider::Anthropic { "v1/messages" } else { "chat/completions" };
     let mut body =
         json!({ "model": provider.model, "messages": [{ "role": "user", "content": content }] });
     body.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-    let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
-    let request = client.post(format!("{}/{route}", provider.url)).json(&body).bearer_auth(KEY);
+    let request = http().post(format!("{}/{route}", provider.url)).json(&body).bearer_auth(KEY);
     let request = request.header("x-api-key", KEY).header("anthropic-version", "2023-06-01");
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    runtime.block_on(async { request.send().await }).unwrap().error_for_status().unwrap();
+    runtime().block_on(async { request.send().await }).unwrap().error_for_status().unwrap();
     provider.ledger().charges.last().unwrap().cached_tokens
 }
 

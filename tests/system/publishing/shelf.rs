@@ -2,7 +2,7 @@
 
 use std::{ops::Deref, process::Command};
 
-use crate::support::{Output, Process, Project};
+use crate::support::{Output, Process, Project, words};
 
 pub struct Shelf(Project);
 
@@ -16,7 +16,7 @@ impl Shelf {
     /// Runs `xsarena`, which must exit with `code`.
     #[track_caller]
     pub fn xsarena(&self, code: i32, arguments: &str) -> Output {
-        self.run(&arguments.split(' ').collect::<Vec<_>>()).exits(code)
+        self.run(&words(arguments)).exits(code)
     }
 
     /// What an outside program prints, with every run of spaces as one. It must succeed.

@@ -4,11 +4,11 @@ use std::{fs, os::unix::fs::FileExt};
 
 use serde_json::{Value, json};
 
-use super::{store_file, words};
-use crate::support::{Link, Model, Signal, Site, undisturbed_book};
+use super::store_file;
+use crate::support::{Link, Model, Signal, Site, undisturbed_book, words};
 
 /// Changes a byte wherever the store has `text`, even while it is open.
-fn spoil(site: &Site, text: &str) {
+pub fn spoil(site: &Site, text: &str) {
     let bytes = fs::read(store_file(site)).unwrap();
     let file = fs::File::options().write(true).open(store_file(site)).unwrap();
     let places = (0..bytes.len()).filter(|&at| bytes[at..].starts_with(text.as_bytes()));

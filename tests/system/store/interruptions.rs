@@ -2,8 +2,7 @@
 
 use std::{fs, time::Instant};
 
-use super::words;
-use crate::support::{Project, Signal};
+use crate::support::{Project, Signal, words};
 
 /// Without sleeping, since the moment may last a millisecond.
 fn spin_until(holds: impl Fn() -> bool) {

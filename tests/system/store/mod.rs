@@ -4,16 +4,9 @@ mod damage;
 mod interruptions;
 mod room;
 
-use crate::support::{Link, Site};
-
-fn data_folder(link: Link) -> &'static str {
-    if link == Link::Nats { "data" } else { ".xsarena" }
-}
+pub use self::damage::spoil;
+use crate::support::Site;
 
 fn store_file(site: &Site) -> std::path::PathBuf {
-    site.project.path(data_folder(site.link)).join("store.redb")
-}
-
-fn words(line: &str) -> Vec<&str> {
-    line.split(' ').collect()
+    site.project.path(site.link.data_folder()).join("store.redb")
 }

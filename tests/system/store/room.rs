@@ -10,8 +10,9 @@ use std::{
 
 use tempfile::TempDir;
 
-use super::{data_folder, words};
-use crate::support::{Link, Model, Process, Project, Signal, Site, undisturbed_book, wait_until};
+use crate::support::{
+    Link, Model, Process, Project, Signal, Site, undisturbed_book, wait_until, words,
+};
 
 /// A file system of 6 MiB, which a process keeps in a mount namespace of its own.
 struct SmallDisk {
@@ -42,7 +43,7 @@ impl SmallDisk {
 
     fn site(&self, link: Link, model: &Model) -> Site {
         let project = Project::new();
-        symlink(&self.path, project.path(data_folder(link))).unwrap();
+        symlink(&self.path, project.path(link.data_folder())).unwrap();
         Site::start_in(project, link, &model.flags())
     }
 
@@ -62,14 +63,6 @@ fn bytes_on_disk(path: &Path) -> u64 {
     }
 }
 
-fn stored_events(url: &str) -> u64 {
-    let count = async {
-        let streams = async_nats::jetstream::new(async_nats::connect(url).await.unwrap());
-        streams.get_stream("XSARENA_EVENTS").await.unwrap().cached_info().state.messages
-    };
-    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(count)
-}
-
 #[test]
 fn under_regular_gc_a_serving_coordinator_keeps_only_what_its_jobs_need() {
     let site = Site::start(Link::Nats, &["--backend", "null"]);
@@ -87,7 +80,7 @@ fn under_regular_gc_a_serving_coordinator_keeps_only_what_its_jobs_need() {
         assert!(before > 2 << 20 && after < 400 << 10, "from {before} to {after} bytes");
         assert_eq!(fs::read_dir(data.join("jobs")).unwrap().count(), 1);
         wait_until("only the paused job's events", || {
-            stored_events(&site.url()) == paused["last_seq"]
+            site.server().stored_in("XSARENA_EVENTS") == paused["last_seq"]
         });
     }
     site.write(&["--max-tokens", "900000"]).wait().ok().says("Resuming");

@@ -12,6 +12,8 @@ mod trio;
 
 use std::time::{Duration, Instant};
 
+use tokio::runtime::{Builder, Runtime};
+
 pub use self::{
     load::Load,
     model::{Answer, Call, Model, prose},
@@ -19,7 +21,7 @@ pub use self::{
     process::{Output, Process, Signal},
     project::{Project, outline},
     site::{Link, Site, undisturbed_book},
-    tab::Tab,
+    tab::{Tab, bridge_port},
     trio::{Loss, Trio},
 };
 
@@ -44,4 +46,21 @@ pub fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
 #[track_caller]
 pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     wait_for(what, || holds().then_some(()));
+}
+
+/// The arguments of a command in which none has a space.
+pub fn words(line: &str) -> Vec<&str> {
+    line.split_whitespace().collect()
+}
+
+/// It uses none of the developer's proxies, and follows no redirect.
+pub fn http() -> reqwest::Client {
+    xsarena_protocol::install_tls_provider();
+    let client = reqwest::Client::builder().no_proxy().tls_certs_only([]);
+    client.redirect(reqwest::redirect::Policy::none()).build().unwrap()
+}
+
+/// Its one thread serves while the test blocks.
+pub fn runtime() -> Runtime {
+    Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap()
 }

@@ -18,7 +18,7 @@ use rand::{SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, json};
 use tokio::{runtime::Runtime, sync::watch};
 
-use super::wait_until;
+use super::{runtime, wait_until, words};
 
 pub struct Model {
     /// Without the closing `/v1`.
@@ -81,11 +81,7 @@ impl Model {
         let router = Router::new()
             .route("/v1/models", get(models))
             .route("/v1/chat/completions", post(complete));
-        let runtime = tokio::runtime::Builder::new_multi_thread()
-            .worker_threads(1)
-            .enable_all()
-            .build()
-            .unwrap();
+        let runtime = runtime();
         let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let listener = listener.tap_io(|stream| stream.set_nodelay(true).unwrap());
@@ -101,6 +97,11 @@ impl Model {
     /// The flags that select this server.
     pub fn flags(&self) -> [&str; 4] {
         ["--backend", "openai", "--base-url", &self.url]
+    }
+
+    /// The [`words`] of a command, with the flags that select this server.
+    pub fn args<'a>(&'a self, line: &'a str) -> Vec<&'a str> {
+        [&words(line)[..], &self.flags()].concat()
     }
 
     /// Answers the first `calls` calls, and holds the rest.
@@ -211,8 +212,7 @@ pub fn prose(seed: &str, chars: usize) -> String {
     let mut hasher = DefaultHasher::new();
     seed.hash(&mut hasher);
     let mut rng = StdRng::seed_from_u64(hasher.finish());
-    let lists = [NOUNS, VERBS, KINDS, "while because although when after until"]
-        .map(|list| list.split_whitespace().collect::<Vec<_>>());
+    let lists = [NOUNS, VERBS, KINDS, "while because although when after until"].map(words);
     let mut text = String::new();
     for sentence in 0.. {
         let [a, b, c, d, e, f, g, h, i] =

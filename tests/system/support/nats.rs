@@ -4,7 +4,7 @@ use std::{fs, path::Path, process::Command};
 
 use tempfile::TempDir;
 
-use super::{Process, Signal};
+use super::{Process, Signal, runtime};
 
 pub struct Nats {
     pub url: String,
@@ -50,6 +50,14 @@ impl Nats {
     pub fn restart(&mut self) {
         self.process.kill();
         self.process = launch(&self.port, &self.options);
+    }
+
+    /// How many messages a JetStream stream holds.
+    pub fn stored_in(&self, stream: &str) -> u64 {
+        runtime().block_on(async {
+            let streams = async_nats::jetstream::new(async_nats::connect(&self.url).await.unwrap());
+            streams.get_stream(stream).await.unwrap().cached_info().state.messages
+        })
     }
 
     pub fn reload(&self) {

@@ -18,6 +18,13 @@ pub struct Site {
     pub project: Project,
 }
 
+impl Link {
+    /// Where a [`Site`] on this link keeps its store.
+    pub fn data_folder(self) -> &'static str {
+        if self == Self::Nats { "data" } else { ".xsarena" }
+    }
+}
+
 impl Site {
     /// `backend` is the flags that choose it. The project has `outline.md`, of 3 chapters of 3.
     pub fn start(link: Link, backend: &[&str]) -> Self {
@@ -77,11 +84,15 @@ impl Site {
     }
 
     pub fn job_file(&self, id: &str, name: &str) -> String {
-        format!("{}/jobs/{id}/{name}", if self.link == Link::Nats { "data" } else { ".xsarena" })
+        format!("{}/jobs/{id}/{name}", self.link.data_folder())
+    }
+
+    pub fn server(&self) -> &Nats {
+        self.nats.as_ref().unwrap()
     }
 
     pub fn url(&self) -> String {
-        self.nats.as_ref().unwrap().url.clone()
+        self.server().url.clone()
     }
 }
 

@@ -16,7 +16,7 @@ use tokio_tungstenite::{
     tungstenite::{self, Message, client::IntoClientRequest},
 };
 
-use super::{Process, wait_for};
+use super::{Process, runtime, wait_for};
 
 /// From a prompt's last message to the time that the reply takes, and its text.
 pub type Script = fn(&str) -> (Duration, String);
@@ -34,14 +34,10 @@ impl Tab {
     const ORIGIN: &str = "https://chat.test";
 
     pub fn open(bridge: &Process, slots: u32, script: Script) -> Self {
-        let port: u16 = wait_for("the bridge's address", || {
-            let said = bridge.stderr();
-            said.split_once("listens on 127.0.0.1:")?.1.split_once('.')?.0.parse().ok()
-        });
+        let port = bridge_port(bridge);
         let mut request = format!("ws://127.0.0.1:{port}/ws?hello").into_client_request().unwrap();
         request.headers_mut().insert("origin", Self::ORIGIN.parse().unwrap());
-        let mut builder = tokio::runtime::Builder::new_multi_thread();
-        let runtime = builder.worker_threads(1).enable_all().build().unwrap();
+        let runtime = runtime();
         let (socket, _) = runtime.block_on(tokio_tungstenite::connect_async(request)).unwrap();
         let requests = Arc::new(AtomicUsize::new(0));
         let session = runtime.spawn(serve(socket, slots, script, requests.clone()));
@@ -55,6 +51,15 @@ impl Tab {
     pub fn is_closed(&self) -> bool {
         self.session.is_finished()
     }
+}
+
+/// Waits until a process that hosts a bridge node says where it listens.
+pub fn bridge_port(bridge: &Process) -> u16 {
+    wait_for("the bridge's address", || {
+        let said = bridge.stderr();
+        let (_, rest) = said.split_once("listens on 127.0.0.1:")?;
+        rest.split_once(|c: char| !c.is_ascii_digit())?.0.parse().ok()
+    })
 }
 
 async fn serve(

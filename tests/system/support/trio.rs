@@ -39,10 +39,10 @@ impl Trio {
     }
 
     /// Founds the group on whatever store is in `host0`.
-    pub fn start_on(servers: Vec<Nats>, mut project: Project) -> Self {
-        let urls = Vec::from_iter(servers.iter().map(|server| server.url.as_str())).join(",");
-        project.set("XSARENA_NATS", &urls);
+    pub fn start_on(servers: Vec<Nats>, project: Project) -> Self {
         let mut trio = Self { members: Vec::new(), servers, project };
+        let urls = trio.urls();
+        trio.project.set("XSARENA_NATS", &urls);
         for (host, entrance) in ["found", "join", "join"].into_iter().enumerate() {
             trio.members.push(trio.start_member(host, &["--group", entrance]));
         }

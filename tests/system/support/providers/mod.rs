@@ -92,8 +92,7 @@ impl StandIn {
 
     /// `model` is the one that its settings choose.
     pub fn serving(provider: Provider, model: &'static str) -> Self {
-        let mut runtime = tokio::runtime::Builder::new_multi_thread();
-        let runtime = runtime.worker_threads(1).enable_all().build().unwrap();
+        let runtime = super::runtime();
         let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
         let origin = format!("http://{}", listener.local_addr().unwrap());
         let (routes, path) = match provider {
