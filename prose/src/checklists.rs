@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::{
     BlockKind, Document,
     document::{Lines, events},
+    one_line,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -95,19 +96,24 @@ fn items(list: &str) -> (Vec<ChecklistItem>, bool) {
                 depth += 1;
                 open = true;
             }
-            (Event::End(TagEnd::Item), _) => (depth, open) = (depth - 1, false),
+            (Event::End(TagEnd::Item), _) => {
+                depth -= 1;
+                open = false;
+            }
             (Event::Start(Tag::Paragraph), _) | (_, None) => {}
             (Event::Start(Tag::List(_) | Tag::CodeBlock(_)) | Event::End(TagEnd::Paragraph), _) => {
                 open = false;
             }
-            (Event::TaskListMarker(done), Some((item, _))) => (item.done, has_boxes) = (done, true),
+            (Event::TaskListMarker(done), Some((item, _))) => {
+                item.done = done;
+                has_boxes = true;
+            }
             (_, Some((_, text))) => text.get_or_insert(range.clone()).end = range.end,
         }
     }
-    let worded = items.into_iter().filter_map(|(item, range)| {
-        let words: Vec<_> = list[range?].split_whitespace().collect();
-        Some(ChecklistItem { text: words.join(" "), ..item })
-    });
+    let worded = items
+        .into_iter()
+        .filter_map(|(item, range)| Some(ChecklistItem { text: one_line(&list[range?]), ..item }));
     (worded.collect(), has_boxes)
 }
 

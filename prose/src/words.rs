@@ -112,7 +112,10 @@ impl Counter {
         let run = std::mem::take(&mut self.unspaced_run);
         match class {
             Class::Punctuation => return,
-            Class::Letter => return self.in_word = true,
+            Class::Letter => {
+                self.in_word = true;
+                return;
+            }
             Class::Gap => {}
             Class::Ideograph => self.words += 1,
             Class::Unspaced => {

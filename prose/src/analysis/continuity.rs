@@ -17,6 +17,7 @@ impl Book<'_> {
         let mut findings: Vec<_> = self.repeats().iter().map(|repeat| repeat.finding()).collect();
         self.misplaced_phrases(&mut findings);
         self.repeated_headings(&mut findings);
+        self.skipped_numbers(&mut findings);
         self.cut_offs(&mut findings);
         self.markers(&mut findings);
         findings.extend(self.mixed_spellings());
@@ -68,54 +69,58 @@ impl Book<'_> {
         }
         let named = |names: &Regex, index: usize| names.is_match(&parts[index].0.text);
         let first = (0..parts.len()).take_while(|&index| named(openers, index)).last().unwrap_or(0);
-        let later_half = parts.len() / 2..parts.len();
-        let end = later_half.into_iter().find(|&index| named(back_matter, index));
+        let end = (parts.len() / 2..parts.len()).find(|&index| named(back_matter, index));
         let end = end.unwrap_or(parts.len());
         let last = (0..end).rev().take_while(|&index| named(closers, index)).last();
         let last = last.unwrap_or(end - 1);
         (parts[first].1.end, parts[last].1.start)
     }
 
+    /// How many parts have begun above `heading`.
+    fn part_of(&self, heading: &Heading) -> usize {
+        self.parts.partition_point(|&start| start < heading.range.start)
+    }
+
     fn repeated_headings(&self, findings: &mut Vec<Finding>) {
-        let part =
-            |heading: &Heading| self.parts.partition_point(|&start| start < heading.range.start);
-        let chapters = || self.document.chapters.iter().map(|chapter| &chapter.heading);
-        let sections = self
-            .document
-            .chapters
-            .iter()
-            .map(|chapter| chapter.sections.iter().map(|section| &section.heading).collect());
-        for siblings in std::iter::once(chapters().collect::<Vec<_>>()).chain(sections) {
+        let mut compare = |siblings: Vec<&Heading>| {
             let mut seen = HashMap::default();
             for heading in siblings {
-                let first = *seen
-                    .entry((part(heading), heading.text.to_lowercase()))
-                    .or_insert(heading.line);
+                let name = (self.part_of(heading), heading.text.to_lowercase());
+                let first = *seen.entry(name).or_insert(heading.line);
                 if first != heading.line {
                     let message =
                         format!("the heading {} is on line {first} too", excerpt(&heading.text));
                     findings.push(Finding::new(heading.line, "restart", message));
                 }
             }
+        };
+        compare(self.document.chapters.iter().map(|chapter| &chapter.heading).collect());
+        for chapter in &self.document.chapters {
+            compare(chapter.sections.iter().map(|section| &section.heading).collect());
         }
-        let numbered = |heading: &Heading| {
-            let label =
-                Label::parse(&heading.text).filter(|label| label.unit == Some(Unit::Chapter))?;
-            Some((heading.line, label.number, part(heading)))
-        };
-        let numbered: Vec<_> = chapters().filter_map(numbered).collect();
-        // A part may count its chapters anew.
-        let follows = |pair: &[(usize, u32, usize)]| {
-            pair[1].1 == pair[0].1 + 1 || pair[1].1 == 1 && pair[1].2 != pair[0].2
-        };
-        for pair in numbered.windows(2).filter(|pair| !follows(pair)) {
-            let message = format!("chapter {} follows chapter {}", pair[1].1, pair[0].1);
-            findings.push(Finding::new(pair[1].0, "numbering", message));
+    }
+
+    fn skipped_numbers(&self, findings: &mut Vec<Finding>) {
+        let mut previous: Option<(u32, usize)> = None;
+        for heading in self.document.chapters.iter().map(|chapter| &chapter.heading) {
+            let Some(Label { unit: Some(Unit::Chapter), number, .. }) = Label::parse(&heading.text)
+            else {
+                continue;
+            };
+            let part = self.part_of(heading);
+            if let Some((last_number, last_part)) = previous {
+                let counts_anew = number == 1 && part != last_part;
+                if number != last_number + 1 && !counts_anew {
+                    let message = format!("chapter {number} follows chapter {last_number}");
+                    findings.push(Finding::new(heading.line, "numbering", message));
+                }
+            }
+            previous = Some((number, part));
         }
     }
 
     fn cut_offs(&self, findings: &mut Vec<Finding>) {
-        let Self { document, .. } = self;
+        let document = &self.document;
         let is_content = |block: &&Block| {
             !matches!(block.kind, BlockKind::Footnote | BlockKind::Rule | BlockKind::Html)
                 && MARKER.find(&document.text[block.range.clone()]).is_none_or(|m| m.start() > 0)

@@ -111,14 +111,18 @@ impl Book<'_> {
         }
         let mut matched: Vec<_> =
             topics.iter().map(|(_, title)| same.get_mut(&wording(title))?.pop()).collect();
-        matched.iter().flatten().for_each(|&index| taken[index] = true);
+        for &heading in matched.iter().flatten() {
+            taken[heading] = true;
+        }
         let index = self.index(headings.iter().map(|heading| unnumbered(&heading.text)));
         for ((_, title), slot) in topics.iter().zip(&mut matched).filter(|(_, slot)| slot.is_none())
         {
             let found = holders(&self.distinct_terms(unnumbered(title)), &index);
-            let free = found.into_iter().filter(|&(heading, _)| !taken[heading]);
-            *slot = free.min_by_key(|&(heading, _)| headings[heading].text.len()).map(|(h, _)| h);
-            slot.iter().for_each(|&heading| taken[heading] = true);
+            let free = found.into_iter().map(|(heading, _)| heading).filter(|&it| !taken[it]);
+            *slot = free.min_by_key(|&heading| headings[heading].text.len());
+            if let Some(heading) = *slot {
+                taken[heading] = true;
+            }
         }
         matched
     }

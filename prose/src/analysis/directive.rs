@@ -37,11 +37,8 @@ pub fn lint_directive(text: &str) -> Vec<Finding> {
         let first = name.map_or(line, |name| *names.entry(name).or_insert(line));
         let subject = name.map_or("the directive".into(), |name| format!("the overlay {name}"));
         if first != line {
-            findings.push(Finding::new(
-                line,
-                "overlay",
-                format!("{subject} is on line {first} too"),
-            ));
+            let message = format!("{subject} is on line {first} too");
+            findings.push(Finding::new(line, "overlay", message));
         } else if overlay.words == 0 && name.is_some() {
             findings.push(Finding::new(line, "overlay", format!("{subject} is empty")));
         } else if overlay.words > LONGEST {
@@ -66,11 +63,8 @@ fn overlays(text: &str) -> Vec<Overlay<'_>> {
     for (content, line) in text.lines().zip(1..) {
         match content.trim_start_matches(['#', '*', ' ']).strip_prefix("OVERLAY:") {
             Some(name) => {
-                overlays.push(Overlay {
-                    name: Some(name.trim_matches(['*', ' '])),
-                    line,
-                    words: 0,
-                });
+                let name = Some(name.trim_matches(['*', ' ']));
+                overlays.push(Overlay { name, line, words: 0 });
             }
             None => overlays.last_mut().expect("never empty").words += word_count(content),
         }
@@ -109,11 +103,8 @@ fn clashing_rules(book: &Book, overlays: &[Overlay]) -> Vec<Finding> {
             } else {
                 ("conflict", "contradicts")
             };
-            findings.push(Finding::new(
-                line,
-                check,
-                format!("{} {verb} line {earlier}", excerpt(rule)),
-            ));
+            let message = format!("{} {verb} line {earlier}", excerpt(rule));
+            findings.push(Finding::new(line, check, message));
         }
     }
     findings

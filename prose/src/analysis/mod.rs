@@ -10,6 +10,7 @@ mod report;
 mod spelling;
 mod stats;
 mod style;
+mod tabs;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -31,7 +32,7 @@ use crate::{
     density::Lexicon,
     front_matter::declared_language,
     language::{language_of, primary_language},
-    paragraphs,
+    one_line, paragraphs,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -73,12 +74,22 @@ impl<'a> Book<'a> {
         let parts = structure.divisions.iter().filter(|division| division.role == Role::Part);
         let parts: Vec<_> = parts.map(|part| part.range.start).collect();
         document.chapters.retain(|chapter| parts.binary_search(&chapter.range.start).is_err());
-        Self { parts, ..Self::of(document) }
+        let typed = tabs::typed_passages(&document);
+        document.code.retain(|code| {
+            let next = typed.partition_point(|passage| passage.end <= code.start);
+            typed.get(next).is_none_or(|passage| !passage.contains(&code.start))
+        });
+        let paragraphs = paragraphs(&tabs::untabbed(markdown, &typed));
+        Self { parts, ..Self::with_paragraphs(document, paragraphs) }
     }
 
-    /// With the headings and chapters that `document` has.
+    /// With the headings, chapters and code that `document` has.
     pub fn of(document: Document<'a>) -> Self {
-        let mut paragraphs = paragraphs(document.text);
+        let paragraphs = paragraphs(document.text);
+        Self::with_paragraphs(document, paragraphs)
+    }
+
+    fn with_paragraphs(document: Document<'a>, mut paragraphs: Vec<Paragraph>) -> Self {
         // A plain line that is a heading is no prose.
         let is_heading = |paragraph: &Paragraph| {
             let next = document
@@ -170,8 +181,7 @@ fn excerpt(text: &str) -> String {
     let start = &text[..text.floor_char_boundary(64)];
     let cut = start.len() < text.len();
     let start = start.rsplit_once(' ').filter(|_| cut).map_or(start, |(whole, _)| whole);
-    let words: Vec<_> = start.split_whitespace().collect();
-    format!("“{}{}”", words.join(" "), if cut { "…" } else { "" })
+    format!("“{}{}”", one_line(start), if cut { "…" } else { "" })
 }
 
 fn sorted(mut findings: Vec<Finding>) -> Vec<Finding> {

@@ -56,12 +56,13 @@ impl Book<'_> {
             let end = self.prose_range(stretch).end;
             let hashes = &hashes[..offsets.partition_point(|&offset| offset < end)];
             while at < hashes.len() {
-                let seeds = SEEDS.iter().filter_map(|&length| hashes.get(at..at + length));
-                let found = (seeds
-                    .map(|seed| *first_seen.entry(hasher.hash_one(seed)).or_insert(at)))
-                .take_while(|&earlier| earlier < at)
-                .map(|earlier| (earlier, align(&hashes[earlier..], at - earlier)))
-                .find(|&(_, (_, shared))| self.is_notable(offsets[at], shared));
+                let found = SEEDS
+                    .iter()
+                    .filter_map(|&length| hashes.get(at..at + length))
+                    .map(|seed| *first_seen.entry(hasher.hash_one(seed)).or_insert(at))
+                    .take_while(|&earlier| earlier < at)
+                    .map(|earlier| (earlier, align(&hashes[earlier..], at - earlier)))
+                    .find(|&(_, (_, shared))| self.is_notable(offsets[at], shared));
                 let Some((earlier, (length, shared))) = found else {
                     at += 1;
                     continue;
@@ -126,9 +127,9 @@ fn align(earlier: &[u64], distance: usize) -> (usize, usize) {
 
 /// The fewest words to skip on each side for the next two to agree.
 fn rejoin(earlier: &[u64], later: &[u64]) -> Option<(usize, usize)> {
-    let skips = (1..=WIDEST_GAP)
+    let mut skips = (1..=WIDEST_GAP)
         .flat_map(|gap| (0..=gap).rev().flat_map(move |other| [(gap, other), (other, gap)]));
-    skips.into_iter().find(|&(old, new)| {
+    skips.find(|&(old, new)| {
         earlier.get(old..old + 2).is_some_and(|pair| Some(pair) == later.get(new..new + 2))
     })
 }

@@ -56,23 +56,24 @@ impl Book<'_> {
     }
 
     fn check_sentences(&self, text: &str, shown: &str, report: &mut Report) {
+        // Thai and Lao do not mark the end of a sentence.
+        if matches!(self.language.as_str(), "th" | "lo") {
+            return;
+        }
         let mut opening = "";
         let mut run = 0;
-        // Thai and Lao do not mark the end of a sentence.
-        for (at, sentence) in sentences(text).filter(|_| !["th", "lo"].contains(&&*self.language)) {
+        for (at, sentence) in sentences(text) {
             let length = word_count(sentence);
             if length > self.scaled(LONGEST_SENTENCE) {
                 let message = format!("the sentence has {length} words: {}", excerpt(&shown[at..]));
                 report(at, "long-sentence", message);
             }
             let first = words(sentence).next().map_or("", |(_, word)| word);
-            run = if first == std::mem::replace(&mut opening, first) { run + 1 } else { 1 };
+            run = if first == opening { run + 1 } else { 1 };
+            opening = first;
             if run == SAME_OPENINGS && !first.is_empty() {
-                report(
-                    at,
-                    "same-opening",
-                    format!("{run} sentences in a row start with “{first}”"),
-                );
+                let message = format!("{run} sentences in a row start with “{first}”");
+                report(at, "same-opening", message);
             }
         }
     }

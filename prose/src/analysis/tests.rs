@@ -100,6 +100,23 @@ fn stats_count_by_chapter_in_any_script() {
 }
 
 #[test]
+fn paragraphs_that_begin_with_a_tab_are_prose_and_code_that_does_is_not() {
+    for typed in [
+        "\tThe cat sat.\n\tIt baked a *big* loaf.\n",
+        "\tThe cat sat.\r\n\r\n\tIt baked a *big* loaf.\r\n",
+        "\tThe cat\nsat.\n\tIt baked a\n*big* loaf.\n",
+    ] {
+        let text = format!("## One\n\n{typed}\n## Two\n\n\t# Go up.\n\tcd ..\n");
+        let book = Book::new(&text);
+        assert_eq!(book.prose.replace('\n', " "), "The cat sat.  It baked a big loaf.  ");
+        assert_eq!(book.stats(238).total.density.sentence_length, 4.0);
+    }
+    let book = Book::new("Chapter 1\n\tShe went.\n\tShe saw the the [TODO] mill.\n");
+    assert_eq!(found(book.style()), [(3, "doubled-word")]);
+    assert_eq!(found(book.continuity()), [(3, "marker")]);
+}
+
+#[test]
 fn a_stray_mention_is_not_coverage() {
     let text = format!(
         "# Bread\n\n## Starters\n\n{STARTER}\n\n## Ovens\n\n{OVEN}\n\n## Salt\n\nIt matters.\n\n\

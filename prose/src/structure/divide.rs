@@ -68,20 +68,16 @@ impl Divider {
             .iter()
             .filter(|(child, _)| matches!(unit(&child.heading), Some(Unit::Chapter | Unit::Part)));
         let named = named.count();
+        let leads_to_chapter = |(child, inner): &(Part, &[Heading])| {
+            inner.iter().chain([&child.heading]).any(|heading| chapter_number(heading).is_some())
+        };
         match Matter::named(&heading.text) {
             // Notes and tables of contents are divided by chapter too.
             Some(Matter::Back | Matter::Contents) if self.has_chapters() => false,
             Some(_) => children.iter().any(|(child, _)| chapter_number(&child.heading).is_some()),
             None if unit(heading) == Some(Unit::Chapter) => false,
             None if self.runs_through => !children.is_empty(),
-            None => {
-                named * 2 > children.len()
-                    && children.iter().any(|(child, inner)| {
-                        chapter_number(&child.heading)
-                            .or(inner.iter().find_map(chapter_number))
-                            .is_some()
-                    })
-            }
+            None => named * 2 > children.len() && children.iter().any(leads_to_chapter),
         }
     }
 
@@ -132,9 +128,11 @@ fn counts_up(numbers: &[u32]) -> usize {
 
 /// Gives chapters the numbers in their headings or, in a book that has none, their places.
 fn number(divisions: &mut [Division]) {
-    if divisions.iter().all(|division| {
-        division.role == Role::Part || Matter::named(&division.heading.text).is_some()
-    }) {
+    let is_ordinary = |division: &Division| {
+        division.role == Role::Chapter && Matter::named(&division.heading.text).is_none()
+    };
+    let ordinary = divisions.iter().filter(|division| is_ordinary(division)).count();
+    if ordinary == 0 {
         // Parts with nothing but text in them are what the book has for chapters.
         for division in divisions.iter_mut() {
             division.role = Role::Chapter;
@@ -160,28 +158,23 @@ fn number(divisions: &mut [Division]) {
         .collect();
     let is_named = own.iter().flatten().any(|(unit, _)| *unit == Some(Unit::Chapter));
     let numbers: Vec<_> = own.iter().flatten().map(|(_, number)| *number).collect();
-    let titled =
-        chapters.iter().filter(|chapter| Matter::named(&chapter.heading.text).is_none()).count();
     // `7 Habits` and `12 Rules` are only titles.
-    let is_counted = numbers.len() * 2 >= titled
+    let is_counted = numbers.len() * 2 >= ordinary
         && match numbers[..] {
             [] => false,
-            [only] => only <= 1 || titled == 1,
+            [only] => only <= 1 || ordinary == 1,
             [first, ..] => counts_up(&numbers) * 2 >= numbers.len() - 1 || first <= 1,
         };
     let mut place = 0;
     let mut last = None;
     for (chapter, own) in chapters.iter_mut().zip(own) {
+        let matter = Matter::named(&chapter.heading.text);
         chapter.number = match own {
             Some((None, number)) if is_named => {
                 Some(number).filter(|&number| last.unwrap_or(0) + 1 == number)
             }
             _ if is_named || is_counted => own.map(|(_, number)| number),
-            _ if Matter::named(&chapter.heading.text)
-                .is_some_and(|matter| matter != Matter::Frame) =>
-            {
-                None
-            }
+            _ if matter.is_some_and(|matter| matter != Matter::Frame) => None,
             _ => {
                 place += 1;
                 Some(place)

@@ -64,11 +64,11 @@ fn unwrapped(line: &str) -> (&str, bool) {
         let inner = line.strip_prefix(mark).and_then(|rest| rest.strip_suffix(mark));
         if let Some(inner) = inner.filter(|inner| !inner.contains(mark) && !inner.starts_with(' '))
         {
-            return (inner.trim_matches(['*', '_']), mark.len() > 1);
+            return (inner.trim_matches(['*', '_']).trim_start(), mark.len() > 1);
         }
     }
     // As in `**Chapter 1:** Rain`, of which [`plain`] drops the rest.
-    (line.strip_prefix("**").unwrap_or(line), false)
+    (line.strip_prefix("**").unwrap_or(line).trim_start(), false)
 }
 
 /// On one line, without emphasis and escapes.

@@ -110,6 +110,7 @@ fn bold_and_plain_lines_are_headings_where_they_divide_the_book() {
             "PART I|        Chapter 1|~|PART II|        Chapter 1|~",
             "P1 PART I|C1 Chapter 1|P2 PART II|C1 Chapter 1",
         ),
+        ("** 第一章|~|**\t第二章**|~", "C1 第一章|C2 第二章"),
         ("I|~|II|~|III|~", "C1 I|C2 II|C3 III"),
         ("**Mill**|**Rain**|~|**Mud**|~", "T Mill|C1 Rain|C2 Mud"),
         (
