@@ -157,10 +157,9 @@ impl<'a> Element<'a> {
 
     /// The outermost ones of this name.
     pub fn find_all(&self, name: &str) -> Vec<&Self> {
-        let within = |child: &'_ Self| child.name != name;
         let mut found = Vec::new();
         for child in self.elements() {
-            if within(child) { found.extend(child.find_all(name)) } else { found.push(child) }
+            if child.name == name { found.push(child) } else { found.extend(child.find_all(name)) }
         }
         found
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 use pulldown_cmark::{Event, Tag, TagEnd};
 use xsarena_prose::{
-    Document, FrontMatter, Label, Matter, Structure, escape, markdown::events, put,
+    Document, FrontMatter, Heading, Label, Matter, Structure, escape, markdown::events,
 };
 
 use super::{
@@ -44,14 +44,16 @@ pub(super) fn of_files(paths: &[&str]) -> Vec<Entry> {
     paths.sort_by_cached_key(|path| path.split('/').map(order).collect::<Vec<_>>());
     let mut entries = Vec::new();
     let mut open: Vec<&str> = Vec::new();
-    let shared =
+    let is_in_all =
         |folder: &&str| paths.iter().all(|path| path.split('/').any(|step| step == *folder));
+    let shared: Vec<_> =
+        paths.iter().take(1).flat_map(|path| path.split('/')).filter(is_in_all).collect();
     for path in &paths {
         let mut folders: Vec<_> = path.split('/').collect();
         let name = folders.pop().unwrap_or_default();
         folders.retain(|folder| {
             !MERE_FOLDERS.contains(&title_of(folder).to_lowercase().replace(' ', "").as_str())
-                && !shared(folder)
+                && !shared.contains(folder)
         });
         let same = open.iter().zip(&folders).take_while(|(open, folder)| open == folder).count();
         for (depth, folder) in folders.iter().enumerate().skip(same) {
@@ -126,7 +128,10 @@ pub(super) fn of_summary(path: &str, summary: &str, about: &mut About) -> Vec<En
                 });
                 is_open = false;
             }
-            Event::End(TagEnd::Heading(_)) => (is_in_part, is_open) = (true, false),
+            Event::End(TagEnd::Heading(_)) => {
+                is_in_part = true;
+                is_open = false;
+            }
             Event::Start(Tag::Link { dest_url, .. }) if outward(&dest_url).is_none() => {
                 let level = if depth == 0 { 1 } else { depth + usize::from(is_in_part) };
                 let path = (!dest_url.is_empty()).then(|| resolve(path, &dest_url));
@@ -136,7 +141,9 @@ pub(super) fn of_summary(path: &str, summary: &str, about: &mut About) -> Vec<En
             }
             Event::End(TagEnd::Link) => is_open = false,
             Event::Text(text) | Event::Code(text) if is_open => {
-                entries.last_mut().into_iter().for_each(|entry| entry.title.push_str(&text));
+                if let Some(entry) = entries.last_mut() {
+                    entry.title.push_str(&text);
+                }
             }
             _ => {}
         }
@@ -180,7 +187,7 @@ impl Importer<'_> {
             let document = Document::parse(&marked);
             let front = FrontMatter::read(&document).unwrap_or_default();
             let start = document.front_matter.as_ref().map_or(0, |matter| matter.end);
-            let opens = |heading: &&xsarena_prose::Heading| {
+            let opens = |heading: &&Heading| {
                 document.blocks.iter().take(3).any(|block| block.range == heading.range)
             };
             // An export of chapters starts with a file of only the book's title page.
@@ -193,15 +200,11 @@ impl Importer<'_> {
             }
             let is_headed = document.headings.first().filter(opens).is_some();
             if !is_headed {
-                book.push_str(&heading(
-                    front.title.or(about.title).as_deref().unwrap_or(&entry.title),
-                ));
+                let title = front.title.or(about.title);
+                book.push_str(&heading(title.as_deref().unwrap_or(&entry.title)));
             }
-            put!(
-                book,
-                "{}\n\n",
-                shifted(&document, start, entry.level + usize::from(!is_headed)).trim_matches('\n')
-            );
+            let body = shifted(&document, start, entry.level + usize::from(!is_headed));
+            book.extend([body.trim_matches('\n'), "\n\n"]);
         }
         Ok(book.trim().to_owned() + "\n")
     }
@@ -211,31 +214,31 @@ impl Importer<'_> {
         let mut edits = Vec::new();
         for (event, range) in events(text) {
             let Event::Start(Tag::Image { dest_url, .. }) = event else { continue };
-            if dest_url.contains(':')
-                || self
-                    .content
-                    .pictures
-                    .found
-                    .iter()
-                    .any(|picture| destination(&picture.path) == *dest_url)
-            {
+            if dest_url.contains(':') || self.is_among_pictures(&dest_url) {
                 continue;
             }
             let picture = resolve(path, &dest_url);
             let address =
                 self.content.pictures.address(&picture, || Ok((self.load)(&picture).ok()))?;
-            match (address, text[range.clone()].rfind(&*dest_url)) {
-                (Some(address), Some(at)) => edits.push((
-                    range.start + at..range.start + at + dest_url.len(),
-                    destination(&address),
-                )),
-                _ => self
-                    .content
-                    .remarks
-                    .omit(format!("the picture {picture}, which is not there; its link is kept")),
-            }
+            let (Some(address), Some(at)) = (address, text[range.clone()].rfind(&*dest_url)) else {
+                let omission =
+                    format!("the picture {picture}, which is not there; its link is kept");
+                self.content.remarks.omit(omission);
+                continue;
+            };
+            let start = range.start + at;
+            edits.push((start..start + dest_url.len(), destination(&address)));
         }
         Ok(edited(text, 0, edits))
+    }
+
+    /// Whether a reader has taken the picture already. Its name then starts with its number.
+    fn is_among_pictures(&self, address: &str) -> bool {
+        let numbered = || {
+            let (number, _) = address.rsplit('/').next()?.split_once('-')?;
+            self.content.pictures.found.get(number.parse::<usize>().ok()?.checked_sub(1)?)
+        };
+        numbered().is_some_and(|picture| destination(&picture.path) == address)
     }
 }
 
@@ -280,19 +283,14 @@ fn with_own_notes(text: &str, used: &mut HashSet<String>) -> String {
 /// The text from `start`, with its highest headings at `level`.
 fn shifted(document: &Document, start: usize, level: usize) -> String {
     let highest = document.headings.iter().map(|heading| heading.level).min().unwrap_or(1);
-    let edit = |heading: &xsarena_prose::Heading| {
+    let edit = |heading: &Heading| {
         let source = document.text[heading.range.clone()].trim();
         let title = match source.strip_prefix('#') {
             Some(rest) => rest.trim_start_matches('#').trim().to_owned(),
             None => source.rsplit_once('\n').map_or(source, |(title, _)| title).replace('\n', " "),
         };
-        (
-            heading.range.clone(),
-            format!(
-                "{} {title}\n",
-                "#".repeat((level + usize::from(heading.level - highest)).min(6))
-            ),
-        )
+        let marks = "#".repeat((level + usize::from(heading.level - highest)).min(6));
+        (heading.range.clone(), format!("{marks} {title}\n"))
     };
     edited(document.text, start, document.headings.iter().map(edit).collect())
 }

@@ -248,11 +248,8 @@ impl<'a> Line<'a> {
         if is_doubled {
             self.out.push_str(WEDGE);
         }
-        self.out.extend([
-            number,
-            if starts_line && is_marker || follows_note { "\\" } else { "" },
-            rest,
-        ]);
+        let escape = if starts_line && is_marker || follows_note { "\\" } else { "" };
+        self.out.extend([number, escape, rest]);
     }
 }
 
@@ -282,14 +279,13 @@ fn escaped(text: &str, place: Place) -> String {
     for (at, c) in text.char_indices() {
         let rest = &text[at + c.len_utf8()..];
         let is_markup = match c {
-            '\\' | '`' | '*' | '[' | ']' | '^' | '~' => true,
+            '\\' | '`' | '*' | '[' | ']' | '^' | '~' | '|' => true,
             '_' => !before.is_alphanumeric() || !rest.starts_with(char::is_alphanumeric),
             '<' => !rest.starts_with(' '),
             '&' => rest
                 .trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '#')
                 .starts_with(';'),
             '$' => !rest.starts_with(|c: char| c.is_ascii_digit()),
-            '|' => true,
             '#' => place == Place::Heading && before == ' ',
             _ => false,
         };

@@ -36,17 +36,15 @@ pub(super) fn front_matter(about: &About) -> String {
     };
     field("title", about.title.as_deref().map(scalar));
     field("subtitle", about.subtitle.as_deref().map(scalar));
-    field(
-        "author",
-        match &about.authors[..] {
-            [] => None,
-            [only] => Some(scalar(only)),
-            several => Some(format!(
-                "[{}]",
-                several.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", ")
-            )),
-        },
-    );
+    let authors = match &about.authors[..] {
+        [] => None,
+        [only] => Some(scalar(only)),
+        several => {
+            let names: Vec<_> = several.iter().map(|name| quoted(name)).collect();
+            Some(format!("[{}]", names.join(", ")))
+        }
+    };
+    field("author", authors);
     field("language", about.language.as_deref().map(scalar));
     field("cover", about.cover.as_deref().map(scalar));
     if yaml.is_empty() { yaml } else { format!("---\n{yaml}---\n\n") }
@@ -80,6 +78,17 @@ struct Open {
     width: usize,
     /// Markdown ends a list where this changes.
     delimiter: char,
+}
+
+impl Open {
+    /// Of the item beside this one, which changes it to start a count of its own.
+    fn next_delimiter(&self, is_next: bool) -> char {
+        match self.frame {
+            Frame::Item { number: Some(_), .. } if is_next => self.delimiter,
+            Frame::Item { number: Some(_), .. } if self.delimiter == '.' => ')',
+            _ => '.',
+        }
+    }
 }
 
 impl Writer<'_> {
@@ -136,15 +145,7 @@ impl Writer<'_> {
             }
             for (at, &frame) in block.frames.iter().enumerate().skip(shared) {
                 let delimiter = match &sibling {
-                    Some(Open {
-                        frame: Frame::Item { number: Some(_), .. }, delimiter, ..
-                    }) if at == shared => {
-                        if is_next == (*delimiter == '.') {
-                            '.'
-                        } else {
-                            ')'
-                        }
-                    }
+                    Some(last) if at == shared => last.next_delimiter(is_next),
                     _ => '.',
                 };
                 let marker = match frame {
@@ -173,11 +174,8 @@ impl Writer<'_> {
     fn block(&mut self, block: &Block) -> String {
         match &block.kind {
             Kind::Heading(level) => {
-                format!(
-                    "{} {}",
-                    "#".repeat((*level).clamp(1, 6).into()),
-                    self.line(&block.pieces, Place::Heading)
-                )
+                let marks = "#".repeat((*level).clamp(1, 6).into());
+                format!("{marks} {}", self.line(&block.pieces, Place::Heading))
             }
             Kind::Code(language) => {
                 let text = block.text();

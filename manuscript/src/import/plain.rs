@@ -14,12 +14,8 @@ impl Content {
             match kind {
                 Kind::Table(rows) => {
                     for row in rows {
-                        lines.push(
-                            row.iter()
-                                .map(|cell| line(&cell.pieces))
-                                .collect::<Vec<_>>()
-                                .join("\t"),
-                        );
+                        let cells: Vec<_> = row.iter().map(|cell| line(&cell.pieces)).collect();
+                        lines.push(cells.join("\t"));
                     }
                 }
                 Kind::Code(_) => lines.extend(block.text().lines().map(String::from)),

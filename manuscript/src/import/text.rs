@@ -8,6 +8,8 @@ use super::{content::Content, tidy::is_ornament};
 const WRAPPED_WIDTHS: std::ops::RangeInclusive<usize> = 50..=100;
 /// A longer line is not one of a poem.
 const LONGEST_VERSE: usize = 60;
+/// How far a filled line may fall short of the usual width.
+const RAGGED_EDGE: usize = 6;
 
 /// How a text marks its paragraphs.
 #[derive(Clone, Copy)]
@@ -115,24 +117,18 @@ impl Layout {
         widths.retain(|width| width >= WRAPPED_WIDTHS.start());
         widths.sort_unstable();
         let usual = widths.get(widths.len() / 2).copied().unwrap_or(0);
-        let is_broken_off = |line: &&&&str| {
+        let is_broken_off = |line: &str| {
             width(line) * 4 > usual * 3 && line.ends_with(|c: char| c.is_alphanumeric() || c == ',')
         };
-        if WRAPPED_WIDTHS.contains(&usual)
-            && continued.iter().filter(is_broken_off).count() * 3 > continued.len()
-        {
-            Self::Wrapped(usual)
-        } else if stretches
-            .iter()
-            .filter(|lines| lines.len() == 1 && !is_heading(lines[0]) && !is_ornament(lines[0]))
-            .count()
-            * 2
-            > stretches.iter().filter(|lines| lines.len() > 1).count() * 3
-        {
-            Self::Spaced
-        } else {
-            Self::Dense
+        let broken_off = continued.iter().filter(|line| is_broken_off(line)).count();
+        if WRAPPED_WIDTHS.contains(&usual) && broken_off * 3 > continued.len() {
+            return Self::Wrapped(usual);
         }
+        let is_lone_text =
+            |lines: &[&str]| matches!(lines, [line] if !is_heading(line) && !is_ornament(line));
+        let single = stretches.iter().filter(|lines| is_lone_text(lines)).count();
+        let several = stretches.iter().filter(|lines| lines.len() > 1).count();
+        if single * 2 > several * 3 { Self::Spaced } else { Self::Dense }
     }
 
     fn paragraphs(self, lines: &[&str], blocks: &mut Vec<String>) {
@@ -149,39 +145,8 @@ impl Layout {
             blocks.push(lines.iter().map(item).collect::<Vec<_>>().join("\n"));
             return;
         }
-        let continued = &lines[..lines.len() - 1];
-        let is_set_in = lines.iter().all(|line| indent(line) > 0);
-        let is_open =
-            |line: &&&str| line.ends_with(|c: char| c.is_alphanumeric() || ",;，".contains(c));
-        let is_verse = !continued.is_empty()
-            && match self {
-                Self::Wrapped(full) => {
-                    // A line of prose ends only where the next word does not fit.
-                    let is_short = |pair: &&[&str]| {
-                        width(pair[0]) + pair[1].split_whitespace().next().map_or(0, width) + 6
-                            < full
-                    };
-                    let starts_paragraph = |pair: &&[&str]| {
-                        !is_set_in
-                            && indent(pair[1]) > 0
-                            && indent(pair[0]) == 0
-                            && !is_open(&&pair[0])
-                    };
-                    lines.windows(2).filter(is_short).filter(|pair| !starts_paragraph(pair)).count()
-                        * 2
-                        > continued.len()
-                }
-                Self::Spaced => {
-                    lines.iter().all(|line| width(line) <= LONGEST_VERSE)
-                        && continued.iter().any(|line| is_open(&line))
-                }
-                Self::Dense => {
-                    lines.iter().all(|line| width(line) <= LONGEST_VERSE)
-                        && continued.iter().filter(is_open).count() * 2 > continued.len()
-                }
-            };
         match self {
-            _ if is_verse => {
+            _ if self.is_verse(lines) => {
                 blocks.push(lines.iter().map(|line| literal(line)).collect::<Vec<_>>().join("\\\n"))
             }
             Self::Wrapped(_) => {
@@ -194,6 +159,26 @@ impl Layout {
             }
             Self::Spaced | Self::Dense => blocks.extend(lines.iter().map(|line| literal(line))),
         }
+    }
+
+    fn is_verse(self, lines: &[&str]) -> bool {
+        let continued = &lines[..lines.len() - 1];
+        let is_open =
+            |line: &str| line.ends_with(|c: char| c.is_alphanumeric() || ",;，".contains(c));
+        let open = continued.iter().filter(|line| is_open(line)).count();
+        let is_narrow = lines.iter().all(|line| width(line) <= LONGEST_VERSE);
+        let full = match self {
+            Self::Spaced => return is_narrow && open > 0,
+            Self::Dense => return is_narrow && open * 2 > continued.len(),
+            Self::Wrapped(full) => full,
+        };
+        // A line of prose ends only where the next word does not fit, or where its paragraph does.
+        let ends_early = |line: &str, next: &str| {
+            let next_word = next.split_whitespace().next().map_or(0, width);
+            let ends_paragraph = indent(line) == 0 && indent(next) > 0 && !is_open(line);
+            width(line) + next_word + RAGGED_EDGE < full && !ends_paragraph
+        };
+        lines.windows(2).filter(|pair| ends_early(pair[0], pair[1])).count() * 2 > continued.len()
     }
 }
 

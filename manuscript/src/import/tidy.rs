@@ -22,7 +22,7 @@ pub(super) fn tidy(content: &mut Content) {
         content.remarks.add(Remark::GapAsSceneBreak);
     }
     blocks.retain(|block| !matches!(block.kind, Kind::Gap | Kind::PageBreak));
-    take_title_page(&mut blocks, &mut content.about);
+    let has_title_page = take_title_page(&mut blocks, &mut content.about);
     let mut blocks = without_idle_rules(with_whole_headings(blocks));
     // The heading of the notes has nothing under it once they are footnotes.
     let heads_notes = |block: &mut Block| {
@@ -31,7 +31,10 @@ pub(super) fn tidy(content: &mut Content) {
     if !content.notes.is_empty() {
         blocks.pop_if(heads_notes);
     }
-    rank_headings(&mut blocks);
+    rank_headings(&mut blocks, 1);
+    if has_lone_chapter(&blocks, has_title_page) {
+        rank_headings(&mut blocks, 2);
+    }
     content.blocks = blocks;
 }
 
@@ -43,7 +46,7 @@ pub(super) fn is_ornament(line: &str) -> bool {
         || count > 2 && marks().all(|c| "-_=—–─+".contains(c))
 }
 
-/// Joins lines of verse and of code, and a picture with its caption.
+/// Joins lines of verse, and a picture with its caption.
 fn joined(blocks: Vec<Block>) -> Vec<Block> {
     let mut kept: Vec<Block> = Vec::with_capacity(blocks.len());
     for mut block in blocks {
@@ -97,6 +100,11 @@ fn is_listed(block: &Block) -> bool {
     matches!(block.frames.last(), Some(Frame::Item { .. }))
 }
 
+/// Whether it numbers a division, as `Chapter 3: Rain` and a lone `III` do.
+fn is_label(block: &Block) -> bool {
+    Label::parse(&block.text()).is_some_and(|label| label.unit.is_some() || label.title.is_empty())
+}
+
 /// An empty line amid the story is a scene break, unless the author leaves one after any paragraph.
 fn mark_scene_breaks(blocks: &mut [Block]) -> usize {
     let is_story = |block: &Block| {
@@ -104,8 +112,7 @@ fn mark_scene_breaks(blocks: &mut [Block]) -> usize {
             && block.frames.is_empty()
             && matches!(block.pieces.last(), Some(Piece::Text(text, face))
                 if !face.bold && text.ends_with(['.', '!', '?', '…', '"', '”', '’', '»', '。', '」']))
-            && Label::parse(&block.text())
-                .is_none_or(|label| label.unit.is_none() && !label.title.is_empty())
+            && !is_label(block)
     };
     let between = |at: &usize| {
         blocks[*at].kind == Kind::Gap && is_story(&blocks[at - 1]) && is_story(&blocks[at + 1])
@@ -121,15 +128,9 @@ fn mark_scene_breaks(blocks: &mut [Block]) -> usize {
     gaps.len()
 }
 
-/// Moves the title and the author's name out of the text.
-fn take_title_page(blocks: &mut Vec<Block>, about: &mut About) {
-    let is_title = |block: &Block| {
-        let text = block.text();
-        block.kind == Kind::Title
-            && Label::parse(&text)
-                .is_none_or(|label| label.unit.is_none() && !label.title.is_empty())
-            && Matter::named(&text).is_none()
-    };
+/// Moves the title and the author's name out of the text. Says whether the text had the title.
+fn take_title_page(blocks: &mut Vec<Block>, about: &mut About) -> bool {
+    let is_title = |block: &Block| !is_label(block) && Matter::named(&block.text()).is_none();
     let is_plain = |block: &Block| {
         block.pieces.iter().all(|piece| matches!(piece, Piece::Text(..) | Piece::Break))
     };
@@ -179,6 +180,7 @@ fn take_title_page(blocks: &mut Vec<Block>, about: &mut About) {
     if !authors.is_empty() {
         about.authors = authors;
     }
+    is_taken
 }
 
 /// A chapter's number and its title are one heading, though they were set on two lines.
@@ -265,8 +267,20 @@ fn without_idle_rules(blocks: Vec<Block>) -> Vec<Block> {
     kept
 }
 
-/// Numbers the levels that are in use from 1.
-fn rank_headings(blocks: &mut [Block]) {
+/// Whether the only heading of level 1 is a chapter's. In Markdown it would be the book's title.
+fn has_lone_chapter(blocks: &[Block], has_title_page: bool) -> bool {
+    let unit = |block: &Block| Label::parse(&block.text())?.unit;
+    let headings = blocks.iter().filter(|block| matches!(block.kind, Kind::Heading(_)));
+    let (top, below): (Vec<_>, Vec<_>) = headings.partition(|block| block.kind == Kind::Heading(1));
+    let [only] = top[..] else { return false };
+    match unit(only) {
+        Some(unit) => unit == Unit::Chapter,
+        None => has_title_page && below.iter().all(|block| unit(block) != Some(Unit::Chapter)),
+    }
+}
+
+/// Numbers the levels that are in use from `highest`.
+fn rank_headings(blocks: &mut [Block], highest: usize) {
     let level =
         |block: &Block| if let Kind::Heading(level) = block.kind { Some(level) } else { None };
     // A preface is set as a chapter is, but stands outside the parts that follow it.
@@ -279,7 +293,7 @@ fn rank_headings(blocks: &mut [Block]) {
     let used: BTreeSet<u8> = blocks.iter().filter_map(level).collect();
     for block in blocks {
         if let Kind::Heading(level) = &mut block.kind {
-            *level = used.range(..=*level).count().min(6) as u8;
+            *level = (highest + used.range(..*level).count()).min(6) as u8;
         }
     }
 }

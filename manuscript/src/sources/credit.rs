@@ -79,7 +79,7 @@ fn of_markdown(text: &str) -> Claims {
 }
 
 fn believed(claim: &str) -> Option<String> {
-    let claim = one_line(&claim.replace(char::is_control, " ")).trim().to_owned();
+    let claim = one_line(&claim.replace(char::is_control, " "));
     let is_text = claim.len() <= LONGEST && claim.contains(char::is_alphanumeric);
     (is_text && !JUNK.is_match(&claim.to_lowercase())).then_some(claim)
 }

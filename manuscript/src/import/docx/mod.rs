@@ -13,7 +13,7 @@ use foldhash::HashMap;
 
 use self::{numbering::Numbering, runs::Field, styles::Styles};
 use super::{
-    content::{Block, Content, Frame, Piece, Remark},
+    content::{Block, Content, Frame, Piece},
     element::Element,
     package::{Package, resolve},
 };
@@ -62,30 +62,25 @@ pub(super) fn read(bytes: &[u8], content: &mut Content) -> Result<(), Fault> {
     let top = Relations::of("", &mut package)?;
     let main = top.paths("officeDocument").pop().unwrap_or("word/document.xml".into());
     let relations = Relations::of(&main, &mut package)?;
-    let mut part = |relations: &Relations, kind: &str| match relations.paths(kind).pop() {
-        Some(path) => package.text(&path),
-        None => package.text(&resolve(&main, &format!("{kind}.xml"))),
+    let path_of = |relations: &Relations, kind: &str| {
+        relations.paths(kind).pop().unwrap_or_else(|| resolve(&main, &format!("{kind}.xml")))
     };
-    let styles = part(&relations, "styles")?
-        .as_deref()
-        .map(Element::parse)
-        .transpose()?
-        .as_ref()
-        .map(Styles::read);
-    let numbering = part(&relations, "numbering")?
-        .as_deref()
-        .map(Element::parse)
-        .transpose()?
-        .as_ref()
-        .map(Numbering::read);
-    if let Some(xml) = part(&top, "core-properties")? {
+    let styles = match package.text(&path_of(&relations, "styles"))? {
+        Some(xml) => Styles::read(&Element::parse(&xml)?),
+        None => Styles::default(),
+    };
+    let numbering = match package.text(&path_of(&relations, "numbering"))? {
+        Some(xml) => Numbering::read(&Element::parse(&xml)?),
+        None => Numbering::default(),
+    };
+    if let Some(xml) = package.text(&path_of(&top, "core-properties"))? {
         describe(&Element::parse(&xml)?, content);
     }
     let mut reader = Reader {
         package,
         content,
-        styles: styles.unwrap_or_default(),
-        numbering: numbering.unwrap_or_default(),
+        styles,
+        numbering,
         relations: Relations::default(),
         notes: HashMap::default(),
         cited: Vec::new(),
@@ -96,9 +91,7 @@ pub(super) fn read(bytes: &[u8], content: &mut Content) -> Result<(), Fault> {
         floating: Vec::new(),
     };
     for (kind, mark) in [("footnotes", "footnoteReference"), ("endnotes", "endnoteReference")] {
-        let path =
-            relations.paths(kind).pop().unwrap_or_else(|| resolve(&main, &format!("{kind}.xml")));
-        reader.notes(&path, mark)?;
+        reader.notes(&path_of(&relations, kind), mark)?;
     }
     reader.margins(&relations)?;
     reader.relations = relations;
@@ -109,7 +102,8 @@ fn describe(properties: &Element, content: &mut Content) {
     let field = |name: &str| {
         let text = properties.child(name)?.line()?;
         let lower = text.to_lowercase();
-        (!PLACEHOLDERS.contains(&lower.as_str()) && !lower.ends_with("user")).then_some(text)
+        let is_account = name == "creator" && lower.rsplit(' ').next() == Some("user");
+        (!PLACEHOLDERS.contains(&lower.as_str()) && !is_account).then_some(text)
     };
     content.about.title = field("title");
     content.about.language = field("language");
@@ -156,9 +150,7 @@ impl Reader<'_> {
             let Some(xml) = self.package.text(&path)? else { continue };
             let root = Element::parse(&xml)?;
             if root.find_all("t").iter().any(|text| text.text().contains(char::is_alphabetic)) {
-                self.content
-                    .remarks
-                    .add(Remark::Omission("the headers and footers of its pages".into()));
+                self.content.remarks.omit("the headers and footers of its pages");
             }
         }
         Ok(())

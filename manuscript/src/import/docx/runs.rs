@@ -49,17 +49,7 @@ impl Reader<'_> {
             match element.name.as_ref() {
                 "r" => self.run(element, line)?,
                 "hyperlink" | "fldSimple" => {
-                    let address =
-                        self.relations.target(element.attribute("id")).map(|address| match element
-                            .attribute("anchor")
-                        {
-                            Some(anchor) => format!("{address}#{anchor}"),
-                            None => address.into(),
-                        });
-                    let link = address
-                        .as_deref()
-                        .and_then(outward)
-                        .or_else(|| linked(element.attribute("instr")?));
+                    let link = self.link(element);
                     let outer = std::mem::replace(&mut line.link, link);
                     self.runs(element, line)?;
                     line.link = outer;
@@ -71,9 +61,9 @@ impl Reader<'_> {
                 "del" | "moveFrom" => self.content.remarks.add(Remark::TrackedChange),
                 "oMath" => {
                     let tex = math::equation(element);
+                    let is_displayed = parent.name == "oMathPara";
                     if !tex.trim().is_empty() {
-                        line.pieces
-                            .push(Piece::Math { tex, is_displayed: parent.name == "oMathPara" });
+                        line.pieces.push(Piece::Math { tex, is_displayed });
                     }
                 }
                 "pPr" | "sdtPr" | "Fallback" => {}
@@ -81,6 +71,15 @@ impl Reader<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Where a `hyperlink` or a `fldSimple` leads, if that is out of the book.
+    fn link(&self, element: &Element) -> Option<Rc<str>> {
+        match (self.relations.target(element.attribute("id")), element.attribute("anchor")) {
+            (Some(address), Some(anchor)) => outward(&format!("{address}#{anchor}")),
+            (Some(address), None) => outward(address),
+            (None, _) => linked(element.attribute("instr")?),
+        }
     }
 
     fn run(&mut self, run: &Element, line: &mut Line) -> Result<(), Fault> {
@@ -182,15 +181,11 @@ impl Reader<'_> {
         match (step, self.fields.len()) {
             (Some("begin"), MAX_DEPTH) => return Err(Fault::TooDeep(MAX_DEPTH)),
             (Some("begin"), _) => self.fields.push(Field::default()),
-            (Some("separate"), 1..) => {
-                let instruction = self.fields.pop().unwrap_or_default().instruction;
-                let is_contents = instruction.split_whitespace().next() == Some("TOC");
-                self.fields.push(Field {
-                    link: linked(&instruction),
-                    is_contents,
-                    is_at_result: true,
-                    instruction,
-                });
+            (Some("separate"), open @ 1..) => {
+                let field = &mut self.fields[open - 1];
+                field.link = linked(&field.instruction);
+                field.is_contents = field.instruction.split_whitespace().next() == Some("TOC");
+                field.is_at_result = true;
             }
             (Some("end"), _) => drop(self.fields.pop()),
             _ => {}
@@ -210,25 +205,20 @@ impl Reader<'_> {
         for picture in &pictures {
             let id = ["embed", "link", "id"].into_iter().find_map(|name| picture.attribute(name));
             let path = self.relations.target(id).unwrap_or_default();
-            match self
-                .content
-                .pictures
-                .address(path, || self.package.bytes(path))?
-                .or(outward(path).map(|url| url.to_string()))
-            {
-                Some(address) => {
-                    line.pieces.push(Piece::Picture { address, caption: caption.into() })
-                }
-                None => self
-                    .content
-                    .remarks
-                    .omit(format!("the picture {path}, which the file does not hold")),
-            }
+            let held = self.content.pictures.address(path, || self.package.bytes(path))?;
+            let Some(address) = held.or(outward(path).map(|url| url.to_string())) else {
+                let omission = format!("the picture {path}, which the file does not hold");
+                self.content.remarks.omit(omission);
+                continue;
+            };
+            line.pieces.push(Piece::Picture { address, caption: caption.into() });
         }
         let left_out = match drawing.name.as_ref() {
             "object" if pictures.is_empty() => "embedded object",
             "object" => {
-                self.content.remarks.omit("the source of embedded objects, such as old equations; their pictures are kept");
+                self.content.remarks.omit(
+                    "the source of embedded objects, such as old equations; their pictures are kept",
+                );
                 return Ok(());
             }
             _ if !pictures.is_empty() || !boxes.is_empty() => return Ok(()),

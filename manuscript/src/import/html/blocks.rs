@@ -184,17 +184,7 @@ impl Reader<'_, '_> {
         let stated =
             |element: &Element, name: &str| element.attribute(name)?.trim().parse::<u32>().ok();
         let mut next = stated(list, "start").unwrap_or(1);
-        // Google Docs writes each level as a list of its own, and gives its depth only in a class.
-        let level = list.attribute("class").and_then(|class| {
-            class
-                .split(' ')
-                .find(|word| word.starts_with("lst-kix"))?
-                .rsplit('-')
-                .next()?
-                .parse()
-                .ok()
-        });
-        if let (Some(level), Some(last)) = (level, self.blocks.last()) {
+        if let (Some(level), Some(last)) = (google_level(list), self.blocks.last()) {
             self.setting.frames = last.frames.iter().copied().take(level).collect();
         }
         let depth = self.setting.frames.len().min(MAX_NESTING);
@@ -211,10 +201,10 @@ impl Reader<'_, '_> {
                     Some(counting) if counting != Counting::DIGITS => {
                         self.label = Some(format!("{}. ", counting.write(number)))
                     }
-                    _ => self
-                        .setting
-                        .frames
-                        .push(Frame::Item { id: self.items, number: counting.map(|_| number) }),
+                    _ => {
+                        let number = counting.map(|_| number);
+                        self.setting.frames.push(Frame::Item { id: self.items, number });
+                    }
                 }
             }
             self.node(node)?;
@@ -288,6 +278,12 @@ impl Reader<'_, '_> {
         }
         push_text(&mut self.pieces, &collapsed, &self.setting.face);
     }
+}
+
+/// Google Docs writes each level as a list of its own, and gives its depth only in a class.
+fn google_level(list: &Element) -> Option<usize> {
+    let class = list.attribute("class")?.split(' ').find(|word| word.starts_with("lst-kix"))?;
+    class.rsplit('-').next()?.parse().ok()
 }
 
 /// Of a printed edition.

@@ -20,7 +20,7 @@ pub(super) struct Look {
     pub alignment: Alignment,
 }
 
-pub(in crate::import) struct Sheet<'a> {
+pub(crate) struct Sheet<'a> {
     rules: StyleSheet<'a>,
     /// By tag and class, which is all that a selector is matched against.
     known: HashMap<(String, String), Look>,

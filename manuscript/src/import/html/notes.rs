@@ -13,7 +13,7 @@ const LONGEST_MARK: usize = 6;
 
 /// The notes that have been cited, by page and id.
 #[derive(Default)]
-pub(in crate::import) struct Notes(HashMap<(String, String), Note>);
+pub(crate) struct Notes(HashMap<(String, String), Note>);
 
 struct Note {
     index: usize,

@@ -56,10 +56,7 @@ pub(super) const BLOCKS: [&str; 35] = [
 const HEAD_BYTES: usize = 8192;
 
 /// In `encoding` if one is named, and else in the one that the file declares.
-pub(in crate::import) fn parse(
-    bytes: &[u8],
-    encoding: Option<&str>,
-) -> Result<Element<'static>, Fault> {
+pub(crate) fn parse(bytes: &[u8], encoding: Option<&str>) -> Result<Element<'static>, Fault> {
     static DECLARED: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?i-u)<(?:meta[^>]*?charset|\?xml[^>]*?encoding)\s*=\s*["']?\s*([\w:.-]+)"#)
             .unwrap()
@@ -190,13 +187,11 @@ impl Tree {
     }
 
     fn close_to(&mut self, depth: usize) {
-        while self.open.len() > depth {
-            let closed = self.open.pop().map(Node::Element);
-            self.open
-                .last_mut()
-                .into_iter()
-                .zip(closed)
-                .for_each(|(parent, closed)| parent.children.push(closed));
+        while self.open.len() > depth
+            && let Some(closed) = self.open.pop()
+            && let Some(parent) = self.open.last_mut()
+        {
+            parent.children.push(Node::Element(closed));
         }
     }
 

@@ -83,6 +83,34 @@ fn styles_and_numbering_become_headings_and_lists() {
 }
 
 #[test]
+fn an_only_chapter_is_not_written_as_a_title() {
+    let read = |body: &[String]| markdown("a.docx", docx(body));
+    let [title, dough] = [styled("Title", "Bread"), styled("Heading1", "Dough")];
+    let flour = styled("Heading2", "Flour");
+    assert_eq!(
+        read(&[title, dough.clone(), flour.clone()]),
+        "---\ntitle: Bread\n---\n\n## Dough\n\n### Flour\n"
+    );
+    assert_eq!(
+        read(&[styled("Mine", "Dough"), flour.clone()]),
+        "## Chapter I: Dough\n\n### Flour\n"
+    );
+    assert_eq!(read(&[dough, flour]), "# Dough\n\n## Flour\n");
+}
+
+#[test]
+fn the_name_of_an_account_is_no_author() {
+    let front_matter = |creator: &str| {
+        let properties = format!("<p><title>The Accuser</title><creator>{creator}</creator></p>");
+        let body = format!("<w:document><w:body>{}</w:body></w:document>", plain("So."));
+        let files = [("word/document.xml", &*body), ("word/core-properties.xml", &*properties)];
+        markdown("a.docx", zipped(&files)).replace("---\n", "").replace("\nSo.\n", "")
+    };
+    assert_eq!(front_matter("Ann Hauser"), "title: The Accuser\nauthor: Ann Hauser\n");
+    assert_eq!(front_matter("Microsoft Office User"), "title: The Accuser\n");
+}
+
+#[test]
 fn tracked_changes_are_accepted_and_reported() {
     let deleted = "<w:del><w:r><w:delText>slowly </w:delText></w:r></w:del>";
     let body = [
