@@ -289,6 +289,11 @@ impl Book {
         self.chapters.iter().filter_map(|chapter| Some((chapter, chapter.heading.as_ref()?)))
     }
 
+    /// How many chapters precede the contents.
+    pub fn opening_pages(&self) -> usize {
+        self.chapters.iter().take_while(|chapter| chapter.role.precedes_contents()).count()
+    }
+
     pub fn has_contents(&self) -> bool {
         self.contents().map(|(chapter, _)| 1 + chapter.sections().len()).sum::<usize>() > 1
     }

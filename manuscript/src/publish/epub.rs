@@ -46,7 +46,7 @@ pub(super) fn write(book: &Book) -> Result<Vec<u8>, Error> {
     }
     let title_page = pages.page("title.xhtml", Some(&metadata.title), Markup::title_page);
     epub = epub.chapter(title_page.kind(TocEntryKind::TitlePage));
-    let opening = html::opening_pages(book);
+    let opening = book.opening_pages();
     for index in 0..opening {
         epub = epub.chapter(pages.chapter(index));
     }

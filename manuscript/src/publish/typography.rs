@@ -241,7 +241,7 @@ pub(super) fn with_dashes(text: &str, follows_markup: bool) -> Cow<'_, str> {
     })
 }
 
-pub(super) fn is_printable(c: char) -> bool {
+fn is_printable(c: char) -> bool {
     matches!(c, '\n' | '\t') || !c.is_control() && !matches!(c, '\u{fffe}' | '\u{ffff}')
 }
 

@@ -47,9 +47,6 @@ const CONTENTS: &str = "ar:المحتويات,bg:Съдържание,ca:Índex,
     nl:Inhoud,no:Innhold,pl:Spis treści,pt:Sumário,ro:Cuprins,ru:Содержание,sk:Obsah,sv:Innehåll,\
     th:สารบัญ,tr:İçindekiler,uk:Зміст,vi:Mục lục,zh:目录,zh-Hant:目錄";
 
-const IBID: &str = "cs:Tamtéž.,da:Ibid.,de:Ebd.,en:Ibid.,es:Ibid.,fr:Ibid.,it:Ibid.,ja:同上。,nl:Ibid.,\
-    pl:Tamże.,pt:Ibid.,ru:Там же.,sv:Ibid.,uk:Там само.,zh:同上。,zh-Hant:同上。";
-
 const ROLES: [(Role, &str); 12] = [
     (Role::Copyright, "copyright,copyright page,copyright-page,impressum,版权信息"),
     (Role::Dedication, "dedication,widmung,dédicace,dedicatoria,dedica,посвящение,献词,献辞"),
@@ -86,8 +83,6 @@ const ROLES: [(Role, &str); 12] = [
 pub(super) struct Wording {
     words: Vec<&'static str>,
     pub contents: Option<&'static str>,
-    /// For a note that cites what the one before it does.
-    pub ibid: Option<&'static str>,
 }
 
 impl Wording {
@@ -97,10 +92,9 @@ impl Wording {
             WORDS.lines().find_map(|line| line.strip_prefix(language)?.strip_prefix('|'))
         };
         let words = row(&language).or(row("en")).unwrap_or_default().split('|').collect();
-        let among = |entries: &'static str| {
-            entries.split(',').find_map(|entry| entry.strip_prefix(&language)?.strip_prefix(':'))
-        };
-        Self { words, contents: among(CONTENTS), ibid: among(IBID) }
+        let contents =
+            CONTENTS.split(',').find_map(|entry| entry.strip_prefix(&language)?.strip_prefix(':'));
+        Self { words, contents }
     }
 
     pub fn word(&self, word: Word) -> &'static str {

@@ -239,9 +239,7 @@ pub(super) fn split_locator(suffix: &str) -> (Option<(Locator, String)>, &str) {
         let numbers = format!("{number}(?: ?(?:--?|–|,|&) ?{number})*");
         Regex::new(&format!(r"^[,，]? *(?:([a-zA-Z]+[. ]|[§¶]+) *)?({numbers})")).unwrap()
     });
-    let Some(found) = (!suffix.is_empty()).then(|| PLACE.captures(suffix)).flatten() else {
-        return (None, suffix);
-    };
+    let Some(found) = PLACE.captures(suffix) else { return (None, suffix) };
     let kind =
         match found.get(1).map(|name| name.as_str().trim_end_matches(['.', ' ']).to_lowercase()) {
             Some(name) => {

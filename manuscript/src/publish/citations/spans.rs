@@ -103,30 +103,28 @@ pub(super) fn citation(
     spans
 }
 
+fn mend(text: &mut String) {
+    // A style with no year leaves empty brackets after a name in a sentence.
+    if let Some(name) = text.strip_suffix(" ()") {
+        text.truncate(name.len());
+    }
+    // The comma before a field that the work lacks is left behind.
+    *text = text.replace(",.", ".");
+    // BibTeX's `and others` has been set as one more name.
+    if text.contains(OTHERS) {
+        for and in [" and ", " & ", " und ", " et ", " y "] {
+            *text = text.replace(&format!("{and}{OTHERS}"), &format!(" {OTHERS}"));
+        }
+    }
+}
+
 impl Writer {
     fn all(mut self, children: &[ElemChild]) -> Vec<Span> {
         children.iter().for_each(|child| self.child(child));
         let mut spans = merged(self.spans);
         for span in &mut spans {
-            // A style with no year leaves empty brackets after a name in a sentence.
-            if let Span::Text(text) = span
-                && text.ends_with(" ()")
-            {
-                text.truncate(text.len() - " ()".len());
-            }
-            // The comma before a field that the work lacks is left behind.
-            if let Span::Text(text) = span
-                && text.contains(",.")
-            {
-                *text = text.replace(",.", ".");
-            }
-            // BibTeX's `and others` has been set as one more name.
-            if let Span::Text(text) = span
-                && text.contains(OTHERS)
-            {
-                for and in [" and ", " & ", " und ", " et ", " y "] {
-                    *text = text.replace(&format!("{and}{OTHERS}"), &format!(" {OTHERS}"));
-                }
+            if let Span::Text(text) = span {
+                mend(text);
             }
         }
         spans

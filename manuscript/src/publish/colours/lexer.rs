@@ -1,6 +1,6 @@
 //! Colours for the languages of `languages.txt`, from their comments, strings and words.
 
-use std::sync::LazyLock;
+use std::{cmp::Reverse, sync::LazyLock};
 
 use foldhash::HashMap;
 
@@ -62,7 +62,7 @@ impl Language {
                 language.add(key, value);
             }
         }
-        language.enclosures.sort_by_key(|enclosure| usize::MAX - enclosure.start.len());
+        language.enclosures.sort_by_key(|enclosure| Reverse(enclosure.start.len()));
         language
     }
 

@@ -41,10 +41,12 @@ impl<'a> Composer<'a> {
             match block {
                 Block::Heading(heading) => out.push(self.heading(heading)),
                 Block::Paragraph(spans) => {
-                    let usual = match () {
-                        () if has_break(spans) => "Lines",
-                        () if follows_text => "BodyText",
-                        () => "FirstParagraph",
+                    let usual = if has_break(spans) {
+                        "Lines"
+                    } else if follows_text {
+                        "BodyText"
+                    } else {
+                        "FirstParagraph"
                     };
                     out.push(self.text(setting.layout(setting.style.unwrap_or(usual)), spans));
                 }

@@ -59,7 +59,10 @@ fn stretches(old: &[u64], new: &[u64], deadline: Instant) -> Vec<Stretch> {
 
 fn push_stretch(stretches: &mut Vec<Stretch>, next: Stretch) {
     match stretches.last_mut().filter(|last| last.is_same == next.is_same) {
-        Some(last) => (last.old, last.new) = (last.old + next.old, last.new + next.new),
+        Some(last) => {
+            last.old += next.old;
+            last.new += next.new;
+        }
         None => stretches.push(next),
     }
 }

@@ -36,8 +36,7 @@ impl<'a> Composer<'a> {
         if let Some(publisher) = &book.metadata.publisher {
             out.push(Node::plain("Publisher", publisher));
         }
-        let leading = book.chapters.iter().take_while(|it| it.role.precedes_contents()).count();
-        let (leading, rest) = book.chapters.split_at(leading);
+        let (leading, rest) = book.chapters.split_at(book.opening_pages());
         let (front, body) = rest.split_at(rest.partition_point(|it| it.matter == Matter::Front));
         leading.iter().for_each(|chapter| self.chapter(chapter, &mut out));
         out.push(Node::SectionEnd(Section::Title));

@@ -9,6 +9,7 @@ use super::{blocks::token_style, tables::callout_styles};
 use crate::publish::{
     book::{Callout, Token},
     metadata::Metadata,
+    wording::is_traditional,
 };
 
 /// Both have one style to a line, after a line of defaults.
@@ -28,7 +29,7 @@ pub(super) fn sheet(metadata: &Metadata, is_manuscript: bool) -> String {
     }
     // Chinese and Japanese indent every paragraph, by whole characters.
     let (font, indent) = match language.as_str() {
-        "zh" if metadata.wording.contents == Some("目錄") => ("PMingLiU", 200),
+        "zh" if is_traditional(&metadata.language) => ("PMingLiU", 200),
         "zh" => ("SimSun", 200),
         "ja" => ("MS Mincho", 100),
         "ko" => ("Batang", 0),

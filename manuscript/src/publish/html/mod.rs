@@ -49,7 +49,7 @@ pub(super) fn page(book: &Book) -> String {
         html.cover(&data_url(cover));
     }
     html.title_page();
-    let opening = opening_pages(book);
+    let opening = book.opening_pages();
     (0..opening).for_each(|chapter| html.chapter(chapter));
     if book.has_contents() {
         html.contents();
@@ -79,11 +79,6 @@ pub(super) enum Medium {
     Page,
     /// A file for each chapter and picture.
     Epub,
-}
-
-/// How many chapters precede the contents.
-pub(super) fn opening_pages(book: &Book) -> usize {
-    book.chapters.iter().take_while(|chapter| chapter.role.precedes_contents()).count()
 }
 
 pub(super) fn chapter_file(chapter: usize) -> String {

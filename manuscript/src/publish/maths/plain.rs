@@ -2,8 +2,8 @@
 
 use super::terms::{Place, Style, Term};
 
-const RAISED: &str = "0⁰1¹2²3³4⁴5⁵6⁶7⁷8⁸9⁹+⁺−⁻nⁿ′′″″∘°∗*";
-const LOWERED: &str = "0₀1₁2₂3₃4₄5₅6₆7₇8₈9₉+₊−₋";
+const RAISED: &str = "0⁰ 1¹ 2² 3³ 4⁴ 5⁵ 6⁶ 7⁷ 8⁸ 9⁹ +⁺ −⁻ nⁿ ′′ ″″ ∘° °° ∗*";
+const LOWERED: &str = "0₀ 1₁ 2₂ 3₃ 4₄ 5₅ 6₆ 7₇ 8₈ 9₉ +₊ −₋";
 
 pub(super) fn line(terms: &[Term]) -> String {
     terms.iter().map(term).collect()
@@ -42,7 +42,7 @@ fn unit(terms: &[Term]) -> String {
 
 /// In Unicode's own small characters, if `pairs` has them all.
 fn script(terms: &[Term], sign: char, pairs: &str) -> String {
-    let small = |c: char| pairs.chars().skip_while(|&known| known != c).nth(1);
+    let small = |c: char| pairs.split(' ').find_map(|pair| pair.strip_prefix(c));
     let shrunk: Option<String> = line(terms).chars().map(small).collect();
     shrunk.unwrap_or_else(|| format!("{sign}{}", unit(terms)))
 }

@@ -75,6 +75,7 @@ fn loose_typing_means_what_it_seems_to() {
 #[test]
 fn a_heading_s_formula_reads_as_plain_text() {
     assert_eq!(read(r"E = \frac{mc^2}{x_i + 1}").unwrap().plain(), "E = (mc²)/(x_i+1)");
+    assert_eq!(read("30^{°}").unwrap().plain(), "30°");
 }
 
 #[test]

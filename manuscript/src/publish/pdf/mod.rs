@@ -78,7 +78,8 @@ impl Shop<'_> {
         let pages = binding.bind(self.press, gatherings)?;
         let document = PagedDocument::new(pages, setup::information(&self.style.book.metadata));
         let creator = Smart::Custom(Some("XSArena".into()));
-        typst_pdf::pdf(&document, &PdfOptions { creator, ..Default::default() })
+        let options = PdfOptions { creator, ..Default::default() };
+        typst_pdf::pdf(&document, &options).map(without_suspects)
     }
 
     fn paginate(&self, warnings: &mut Vec<Warning>) -> SourceResult<(Vec<Gathering>, Plan)> {
@@ -137,6 +138,29 @@ impl Shop<'_> {
     }
 }
 
+/// Poppler 22 calls this entry of the catalogue a syntax error, and it only states the default.
+/// Spaces take its place, so that every offset in the file stays right.
+fn without_suspects(mut pdf: Vec<u8>) -> Vec<u8> {
+    const ENTRY: &[u8] = b"/Suspects false";
+    if let Some(at) = memchr::memmem::rfind(&pdf, ENTRY) {
+        pdf[at..at + ENTRY.len()].fill(b' ');
+    }
+    pdf
+}
+
 fn cause(errors: &[SourceDiagnostic]) -> &str {
     errors.first().map_or("", |error| error.message.as_str())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::publish::{Format, Options, publish};
+
+    #[test]
+    fn a_file_is_marked_as_tagged_and_says_nothing_of_suspects() {
+        let pdf = publish("Rye.", Format::Pdf, &Options::default(), &|_| Err(String::new()));
+        let pdf = pdf.unwrap().bytes;
+        let pdf = String::from_utf8_lossy(&pdf);
+        assert!(pdf.contains("/Marked true") && !pdf.contains("/Suspects"));
+    }
 }

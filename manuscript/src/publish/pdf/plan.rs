@@ -56,8 +56,7 @@ impl<'a> Division<'a> {
             divisions.push(Self::Cover);
         }
         divisions.push(Self::Title);
-        let leading = book.chapters.iter().take_while(|chapter| chapter.role.precedes_contents());
-        let (leading, rest) = book.chapters.split_at(leading.count());
+        let (leading, rest) = book.chapters.split_at(book.opening_pages());
         divisions.extend(leading.iter().map(Self::Chapter));
         if book.has_contents() {
             divisions.push(Self::Contents);

@@ -8,7 +8,7 @@ use super::{Reader, Setting, labels::Name, spans::as_typed};
 use crate::publish::{
     book::{Block, Span, Style, merged, plain},
     colours,
-    spelling::Attributes,
+    spelling::{Attributes, is_raw},
     typography::printable,
     wording::Word,
 };
@@ -48,8 +48,7 @@ impl HtmlTag {
         let end = named.find(|c: char| !c.is_ascii_alphanumeric() && c != '-');
         let (name, rest) = named.split_at(end.unwrap_or(named.len()));
         let mut attributes = Attributes::default();
-        for found in rest.contains('=').then(|| ATTRIBUTE.captures_iter(rest)).into_iter().flatten()
-        {
+        for found in ATTRIBUTE.captures_iter(rest) {
             let (_, [key, value]) = found.extract();
             let value = quick_xml::escape::unescape(value).map_or(value.into(), String::from);
             attributes.pairs.push((key.to_ascii_lowercase(), value));
@@ -184,13 +183,10 @@ impl Reader<'_> {
         let html = html.trim();
         let lower = html.to_ascii_lowercase();
         let first = html.split_inclusive('>').next().and_then(HtmlTag::parse);
-        if ["<script", "<style", "<pre", "<textarea", "<?", "<!"]
-            .iter()
-            .any(|it| lower.starts_with(it))
-        {
+        if is_raw(html) {
             first.iter().for_each(|tag| self.warn_of_tag(tag, offset));
-            return out
-                .push(Block::Code { runs: colours::runs(&printable(html), ""), caption: None });
+            let runs = colours::runs(&printable(html), "");
+            return out.push(Block::Code { runs, caption: None });
         }
         if ["<hr>", "<hr/>", "<hr />"].contains(&lower.as_str()) {
             return out.push(Block::Rule);
@@ -207,9 +203,7 @@ impl Reader<'_> {
             if has_table {
                 return this.html_tables(html, offset, out);
             }
-            let Some(caption) =
-                lower.contains("<figcaption").then(|| CAPTION.captures(html)).flatten()
-            else {
+            let Some(caption) = CAPTION.captures(html) else {
                 return this.html_text(html, offset, out);
             };
             let whole = caption.get_match();

@@ -94,7 +94,7 @@ impl Reader<'_> {
             let entry = entries.get_mut(&path).expect("it was just added");
             match target {
                 Target::Here(place) => entry.places.push(place),
-                Target::See(_, other) if plain(&entry.see).contains(&other) => {}
+                Target::See(_, other) if refers_to(&entry.see, &other) => {}
                 Target::See(_, other) if !entry.see.is_empty() => {
                     entry.see.push(Span::Text(format!("; {other}")))
                 }
@@ -137,6 +137,11 @@ pub(super) fn sort_key(term: &str, language: &str) -> String {
         }
     }
     key
+}
+
+fn refers_to(see: &[Span], term: &str) -> bool {
+    see.iter()
+        .any(|span| matches!(span, Span::Text(text) if text.trim_start_matches([';', ' ']) == term))
 }
 
 fn initial(key: &str) -> String {

@@ -59,11 +59,8 @@ impl Reader<'_> {
     /// Pandoc's `^[A note.]`. Within another note it stands in brackets.
     pub(super) fn inline_note(&mut self, text: &str, offset: usize, spans: &mut Vec<Span>) {
         if self.setting.in_note {
-            return spans.extend(
-                [Span::Text(" ".into())]
-                    .into_iter()
-                    .chain(self.fragment(&format!("({text})"), offset)),
-            );
+            spans.push(Span::Text(" ".into()));
+            return spans.extend(self.fragment(&format!("({text})"), offset));
         }
         self.add_note(spans, |this| vec![Block::Paragraph(this.line_of(text, offset))]);
     }

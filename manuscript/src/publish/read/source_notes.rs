@@ -54,8 +54,9 @@ impl Reader<'_> {
         paths.into_iter().map(|path| (path.to_owned(), credit(path))).collect()
     }
 
-    /// On paper each mark has a note on its own page: whole at first, then short, and "Ibid." for
-    /// a repeat. On a screen the marks of one chapter that cite the same place lead to one note.
+    /// On paper each mark has a note on its own page: whole at first, then short. None is "Ibid.",
+    /// since any may be the first of its page. On a screen the marks of one chapter that cite the
+    /// same place lead to one note.
     pub(super) fn word_source_notes(&mut self, credits: &Credits) {
         if self.spots.is_empty() {
             return;
@@ -78,7 +79,7 @@ impl Reader<'_> {
                     out.push(span);
                 });
             });
-            self.word_chapter(&printed, credits, is_paged);
+            self.word_chapter(&printed, credits);
         }
         self.book.chapters = chapters;
     }
@@ -88,22 +89,13 @@ impl Reader<'_> {
     }
 
     /// `printed` is the note of each of the chapter's marks.
-    fn word_chapter(&mut self, printed: &[usize], credits: &Credits, is_paged: bool) {
-        let wording = &self.book.metadata.wording;
-        let ibid = wording.ibid.filter(|_| is_paged);
+    fn word_chapter(&mut self, printed: &[usize], credits: &Credits) {
         let mut worded = HashSet::default();
         let mut introduced = HashSet::default();
-        let mut previous = None;
         for &note in printed.iter().filter(|note| worded.insert(**note)) {
-            let cited = self.spots.get(&note);
-            let is_repeat = cited == previous;
-            previous = cited;
-            let Some(spot) = cited else { continue };
+            let Some(spot) = self.spots.get(&note) else { continue };
             let is_first = introduced.insert(spot.path.as_str());
-            let spans = match ibid {
-                Some(ibid) if is_repeat => vec![Span::Text(ibid.into())],
-                _ => self.citing(&credits[&spot.path], &spot.place, is_first),
-            };
+            let spans = self.citing(&credits[&spot.path], &spot.place, is_first);
             self.book.notes[note] = vec![Block::Paragraph(spans)];
         }
     }

@@ -90,7 +90,7 @@ pub(super) fn islands(
 static TABLE_END: LazyLock<Regex> = LazyLock::new(|| Regex::new("(?i-u)</table>").unwrap());
 
 /// Whether a block of HTML goes on to its own end, whatever it holds.
-fn is_raw(html: &str) -> bool {
+pub(crate) fn is_raw(html: &str) -> bool {
     let start = html.trim_start().chars().take(10).collect::<String>().to_lowercase();
     ["<!", "<?", "<pre", "<script", "<style", "<textarea"].iter().any(|raw| start.starts_with(raw))
 }

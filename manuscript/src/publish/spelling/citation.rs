@@ -5,14 +5,14 @@ use xsarena_prose::{is_unspaced, one_line};
 const LONGEST: usize = 1000;
 
 #[derive(Clone)]
-pub(in crate::publish) struct Cluster {
+pub(crate) struct Cluster {
     pub cites: Vec<Cite>,
     /// If not, it is part of its sentence.
     pub is_bracketed: bool,
 }
 
 #[derive(Clone, Default)]
-pub(in crate::publish) struct Cite {
+pub(crate) struct Cite {
     pub prefix: String,
     pub key: String,
     /// With its place in the work, such as `, p. 39`.

@@ -7,14 +7,14 @@ use crate::publish::{
 };
 
 #[derive(Clone)]
-pub(in crate::publish) struct Div {
+pub(crate) struct Div {
     pub frame: Frame,
     pub attributes: Attributes,
     pub is_closed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::publish) enum Frame {
+pub(crate) enum Frame {
     Callout(Callout, Word),
     Verse,
     Epigraph,

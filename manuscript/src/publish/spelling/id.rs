@@ -32,7 +32,7 @@ const PREFIXES: [(&str, Word); 23] = [
 ];
 
 /// An id in one spelling, so that `Fig:rye` finds `fig-rye`.
-pub(in crate::publish) struct Id {
+pub(crate) struct Id {
     pub key: String,
     pub counts: Option<Word>,
 }

@@ -39,7 +39,7 @@ pub(super) fn islands(
 }
 
 /// Chinese, Japanese and Korean letters, and their punctuation.
-pub(in crate::publish) fn is_east_asian(c: char) -> bool {
+pub(crate) fn is_east_asian(c: char) -> bool {
     is_unspaced(c) && c >= '\u{3000}'
         || matches!(c, '\u{3001}'..='\u{30ff}' | '\u{ac00}'..='\u{d7af}' | '\u{ff01}'..='\u{ff65}')
 }

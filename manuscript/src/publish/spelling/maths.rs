@@ -112,8 +112,8 @@ fn display(text: &str, tex: Range<usize>, mut end: usize) -> Found {
 fn closing(text: &str, from: usize, sign: &str) -> Option<usize> {
     let is_escaped =
         |at: usize| text[from..at].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1;
-    let dollars = memchr::memchr_iter(b'$', &text.as_bytes()[from..]).map(|found| from + found);
-    dollars.into_iter().find(|&at| text[at..].starts_with(sign) && !is_escaped(at))
+    let mut dollars = memchr::memchr_iter(b'$', &text.as_bytes()[from..]).map(|found| from + found);
+    dollars.find(|&at| text[at..].starts_with(sign) && !is_escaped(at))
 }
 
 fn is_within_words(tex: &str) -> bool {

@@ -20,6 +20,7 @@ use std::ops::Range;
 pub(super) use xsarena_prose::markdown::Attributes;
 
 pub(super) use self::{
+    blocks::is_raw,
     citation::{Cite, Cluster},
     div::{Div, Frame},
     id::Id,

@@ -7,7 +7,7 @@ use xsarena_prose::markdown::{events_with, is_inline};
 
 use super::{Attributes, FILLER, Fault, Inline, Island, Mark, Spelt, Whole, line_end};
 
-pub(in crate::publish) enum Token<'a> {
+pub(crate) enum Token<'a> {
     Markdown(Event<'a>),
     /// In place of the event that starts one.
     Heading(HeadingLevel, Box<Attributes>),
@@ -24,7 +24,7 @@ pub(in crate::publish) enum Token<'a> {
 }
 
 /// Each with its offset.
-pub(in crate::publish) struct Tokens<'a>(vec::IntoIter<(Token<'a>, usize)>);
+pub(crate) struct Tokens<'a>(vec::IntoIter<(Token<'a>, usize)>);
 
 pub(super) fn events(text: &str) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
     events_with(text, Options::ENABLE_DEFINITION_LIST | Options::ENABLE_GFM)

@@ -37,7 +37,7 @@ fn on_a_screen_one_place_has_one_note_and_on_paper_each_mark_has_its_own() {
     let mut package = zip::ZipArchive::new(std::io::Cursor::new(word.bytes)).unwrap();
     let notes = std::io::read_to_string(package.by_name("word/footnotes.xml").unwrap()).unwrap();
     let count = |words: &str| notes.matches(words).count();
-    assert_eq!(["line 3", "Ibid.", "p. 2", "line 9"].map(count), [1; 4]);
+    assert_eq!(["line 3", "p. 2", "line 9"].map(count), [2, 1, 1]);
 }
 
 #[test]

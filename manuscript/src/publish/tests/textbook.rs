@@ -160,4 +160,8 @@ fn the_index_and_the_glossary_are_gathered_and_sorted() {
     .holds(&["depth-0\">rye, <a", ">One</a>, <a", ">Two</a>"])
     .lacks(&["Second", "\\index"])
     .warns(&[]);
+    Page::of(
+        "---\nlang: en\n---\nSo.\\index{a|see{ryegrass}}\\index{a|see{rye}}\\index{a|see{rye}}",
+    )
+    .holds(&["<em>see</em> ryegrass; rye</p>"]);
 }

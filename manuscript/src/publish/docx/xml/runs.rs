@@ -75,16 +75,11 @@ impl<'n> Writer<'n> {
         for stretch in text.split_inclusive(['\n', '\t']) {
             let words = stretch.trim_end_matches(['\n', '\t']);
             if !words.is_empty() {
-                let escaped = partial_escape(words);
-                self.out.extend([
-                    "<",
-                    name,
-                    r#" xml:space="preserve">"#,
-                    &escaped,
-                    "</",
-                    name,
-                    ">",
-                ]);
+                put!(
+                    self.out,
+                    r#"<{name} xml:space="preserve">{}</{name}>"#,
+                    partial_escape(words)
+                );
             }
             match &stretch[words.len()..] {
                 "\n" => self.out.push_str("<w:br/>"),
