@@ -27,6 +27,19 @@ fn novel() -> String {
 }
 
 #[test]
+fn the_front_matter_gives_the_page_size_unless_a_flag_does() {
+    let book = |size: &str| format!("---\npage-size: \"{size}\"\n---\n\nRye.\n");
+    let shelf = Shelf::with(&[("book.md", &book("5x8")), ("odd.md", &book("huge"))]);
+    shelf.xsarena(0, "author publish book.md -o own.pdf");
+    assert_holds(&shelf.tool("pdfinfo", "own.pdf"), &["360 x 576"]);
+    shelf.xsarena(0, "author publish book.md -o named.pdf --page-size 6x9");
+    assert_holds(&shelf.tool("pdfinfo", "named.pdf"), &["432 x 648"]);
+
+    shelf.xsarena(2, "author publish odd.md -o odd.pdf").says("`page-size: huge` is not a page");
+    shelf.xsarena(0, "author publish odd.md -o odd.epub -o odd.docx --manuscript");
+}
+
+#[test]
 fn a_novel_is_ready_for_its_printer() {
     let shelf = Shelf::with(&[("book.md", &novel())]);
     shelf.xsarena(0, "author publish book.md -o book.pdf --print --page-size 4.25x6.87");

@@ -10,6 +10,7 @@ use clap::{
     Arg, Args, Command,
     builder::{PossibleValue, TypedValueParser},
 };
+use serde::Deserialize;
 use serde_json::json;
 use xsarena_project::{
     Error, Result,
@@ -18,7 +19,7 @@ use xsarena_project::{
     manuscripts::Manuscript,
     publishing::{check_derived, check_format, publish},
 };
-use xsarena_prose::PageSize;
+use xsarena_prose::{Document, FrontMatter, PageSize};
 
 use crate::{context::Context, exit::Exit, terminal};
 
@@ -53,8 +54,9 @@ pub(crate) struct Publish {
     #[arg(long, value_name = "STYLE")]
     csl: Option<PathBuf>,
     /// The paper of a PDF or DOCX: a name, or any WxH in inches, mm or cm, such as 148x210mm
-    #[arg(long, value_name = "SIZE", default_value = "6x9", value_parser = PageSizeParser)]
-    page_size: PageSize,
+    /// [default: from the front matter, or 6x9]
+    #[arg(long, value_name = "SIZE", value_parser = PageSizeParser)]
+    page_size: Option<PageSize>,
     /// Set the PDF for a printer: mirrored margins, chapters on right-hand pages and no cover
     #[arg(long)]
     print: bool,
@@ -64,6 +66,13 @@ pub(crate) struct Publish {
     /// Replace the output file if it exists
     #[arg(long)]
     overwrite: bool,
+}
+
+/// What this command reads of the front matter itself.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct Paper {
+    page_size: Option<String>,
 }
 
 /// Takes any size, and offers the commonest to the help and to a shell's completion.
@@ -95,10 +104,15 @@ impl Publish {
         let formats =
             self.out.iter().map(|out| self.format(context, out)).collect::<Result<Vec<_>>>()?;
         self.check_forms(&formats)?;
-        let edition = self.edition(context, &manuscript)?;
+        let papers = formats
+            .iter()
+            .map(|&format| self.paper(format, &markdown))
+            .collect::<Result<Vec<_>>>()?;
+        let mut edition = self.edition(context, &manuscript)?;
         let mut shown = HashSet::new();
         let mut written = Vec::new();
-        for (out, format) in self.out.iter().zip(formats) {
+        for ((out, format), paper) in self.out.iter().zip(formats).zip(papers) {
+            edition.paper = paper;
             let published = publish(&context.project, &self.file, &markdown, format, &edition)?;
             // Most warnings are the same for every format.
             let mut warnings = Vec::new();
@@ -150,6 +164,23 @@ impl Publish {
         Ok(())
     }
 
+    /// The front matter gives the size of the book, and not that of a manuscript for an agent.
+    fn paper(&self, format: Format, markdown: &str) -> Result<PageSize> {
+        let is_book = format == Format::Pdf || format == Format::Docx && !self.manuscript;
+        if self.page_size.is_some() || !is_book {
+            return Ok(self.page_size.unwrap_or_default());
+        }
+        // Publishing reports a front matter that is not valid.
+        let paper: Paper = FrontMatter::read_as(&Document::parse(markdown)).unwrap_or_default();
+        let Some(size) = paper.page_size.filter(|size| !size.is_empty()) else {
+            return Ok(PageSize::default());
+        };
+        size.parse().map_err(|advice: String| {
+            let file = self.file.display();
+            Error::usage(format!("{file}: `page-size: {size}` is not a page size")).hint(advice)
+        })
+    }
+
     fn edition(&self, context: &Context, manuscript: &Manuscript) -> Result<Edition> {
         let mut edition = Edition::of(&context.project, manuscript);
         edition.title = self.title.clone();
@@ -167,7 +198,6 @@ impl Publish {
             Some(name) => edition.set("csl", &name.to_string_lossy()),
             None => {}
         }
-        edition.paper = self.page_size;
         edition.print = self.print;
         edition.manuscript = self.manuscript;
         Ok(edition)
