@@ -8,6 +8,7 @@ use axum::{
     http::{StatusCode, Uri},
 };
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use utoipa::ToSchema;
 use xsarena_coordinator::Body;
 use xsarena_project::{
@@ -35,6 +36,8 @@ pub(super) struct Models {
     bases: Vec<String>,
     /// The one that the settings choose.
     base: String,
+    /// The backend `local`, if there is one. Its address is without any password.
+    server: Option<Server>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -50,12 +53,19 @@ struct Backend {
 }
 
 /// A model server that speaks OpenAI's API and needs no key, such as Ollama or llama.cpp.
-#[derive(Deserialize, ToSchema)]
+/// What is left out is removed from the settings.
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Server {
     base_url: String,
     /// Optional where the server has only one.
     model: Option<String>,
+    /// Seconds that a call may go without new text.
+    timeout: Option<u64>,
+    /// Calls at once.
+    slots: Option<u64>,
+    /// In tokens, for a server that does not list it.
+    context_window: Option<u64>,
 }
 
 /// List the backends and the kinds of book
@@ -76,9 +86,8 @@ pub(super) async fn list(State(room): Shared) -> Answer<Json<Models>> {
         }
         let bases = Catalogue::new(&project.root).list(Kind::Base)?;
         let bases = bases.into_iter().map(|base| base.name).collect();
-        let base = project.settings.in_force().into_iter().find(|entry| entry.name() == "base");
-        let base = base.and_then(|entry| entry.value.as_str()).unwrap_or_default().into();
-        Ok(Json(Models { chosen, backends, bases, base }))
+        let base = setting(&project, "base").and_then(Value::as_str).unwrap_or_default().into();
+        Ok(Json(Models { chosen, backends, bases, base, server: Server::of(&project) }))
     })
     .await
 }
@@ -103,26 +112,69 @@ pub(super) async fn offered(
     responses((status = 204, description = "It answers, and is in `.xsarena/config.yml`")))]
 pub(super) async fn add_server(
     State(room): Shared,
-    Body(Server { base_url, model }): Body<Server>,
+    Body(server): Body<Server>,
 ) -> Answer<StatusCode> {
     room.run(move |room| {
-        let mut backend = BackendConfig::new(OWN_SERVER, BackendKind::Openai);
-        (backend.base_url, backend.model) = (Some(base_url.clone()), model.clone());
-        room.wait(xsarena_worker::check(&backend))
+        room.wait(xsarena_worker::check(&server.backend()))
             .map_err(|error| Fault::invalid(error.message).hint(error.hint))?;
-        let key = |name| format!("backends.{OWN_SERVER}.{name}");
         // The key of a server that had this name is not for the new one.
-        for stale in ["api_key", "api_key_env", "kind", "model"] {
-            config::unset(&room.project()?, &key(stale), true)?;
+        for stale in ["api_key", "api_key_env", "kind"] {
+            config::unset(&room.project()?, &own_key(stale), true)?;
         }
-        config::set(&room.project()?, &key("base_url"), &base_url, true)?;
-        if let Some(model) = model {
-            config::set(&room.project()?, &key("model"), &model, true)?;
+        for (name, value) in server.settings() {
+            let project = room.project()?;
+            if let Some(value) = value {
+                config::set(&project, &own_key(name), &value, true)?;
+            } else {
+                config::unset(&project, &own_key(name), true)?;
+            }
         }
         config::set(&room.project()?, "backend", OWN_SERVER, true)?;
         Ok(StatusCode::NO_CONTENT)
     })
     .await
+}
+
+impl Server {
+    fn of(project: &Project) -> Option<Self> {
+        let own = |name| setting(project, &own_key(name));
+        let mut server = Self {
+            base_url: own("base_url")?.as_str()?.into(),
+            model: own("model").and_then(Value::as_str).map(String::from),
+            timeout: own("timeout").and_then(Value::as_u64),
+            slots: own("slots").and_then(Value::as_u64),
+            context_window: own("context_window").and_then(Value::as_u64),
+        };
+        server.base_url = server.backend().address();
+        Some(server)
+    }
+
+    fn backend(&self) -> BackendConfig {
+        let mut backend = BackendConfig::new(OWN_SERVER, BackendKind::Openai);
+        backend.base_url = Some(self.base_url.clone());
+        backend.model = self.model.clone();
+        backend
+    }
+
+    fn settings(self) -> [(&'static str, Option<String>); 5] {
+        let written = |number: Option<u64>| number.map(|it| it.to_string());
+        [
+            ("base_url", Some(self.base_url)),
+            ("model", self.model),
+            ("timeout", written(self.timeout)),
+            ("slots", written(self.slots)),
+            ("context_window", written(self.context_window)),
+        ]
+    }
+}
+
+fn own_key(name: &str) -> String {
+    format!("backends.{OWN_SERVER}.{name}")
+}
+
+fn setting<'a>(project: &'a Project, name: &str) -> Option<&'a Value> {
+    let entry = project.settings.in_force().into_iter().find(|entry| entry.name() == name)?;
+    Some(&entry.value)
 }
 
 fn choosing(room: &Room, backend: &str) -> Result<Project> {

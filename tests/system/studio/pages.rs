@@ -1,9 +1,12 @@
 //! What the pages promise besides: no lost typing, no markup from a text, and moving by key or hand.
 
+use serde_json::json;
+
 use super::{BOOK, EDITOR, Studio, type_after, writer};
 use crate::{console::page::Page, support::Project};
 
 const NO_DRAFT: &str = "!Object.keys(localStorage).some((key) => key.startsWith('draft'))";
+const BACKSPACE: &str = "\u{e003}";
 const UP: &str = "\u{e013}";
 
 #[test]
@@ -115,4 +118,31 @@ fn a_short_book_is_led_to_the_cheaper_revision_and_its_description_is_recalled()
     page.click("#start");
     page.shows(".task", "Made 2 suggestions. The description, under Publish, is not revised");
     assert_eq!(model.count(), 2);
+}
+
+#[test]
+fn a_server_of_ones_own_is_connected_with_its_limits() {
+    let (model, project) = (writer(), Project::new());
+    let secret = model.url.replace("//", "//me:secret@");
+    let old =
+        format!("backends:\n  local:\n    base_url: {secret}\n    slots: 2\n    timeout: 30\n");
+    project.write(".xsarena/config.yml", old);
+    let studio = Studio::start(project, &[]);
+    let page = Page::signed_in(&studio.api, "/models");
+    page.wait_for_script(&format!(
+        "document.querySelector('[name=address]')?.value === {:?}",
+        model.url
+    ));
+    page.fill("[name=timeout]", BACKSPACE);
+    page.fill("[name=context_window]", "8192");
+    page.click("#connect");
+    page.shows(".notice.good", "It answers");
+
+    let models = studio.api.get("/api/models").json();
+    let expected = json!({
+        "base_url": model.url, "model": null, "timeout": null, "slots": 2, "context_window": 8192,
+    });
+    assert_eq!((&models["chosen"], &models["server"]), (&json!("local"), &expected));
+    let refused = studio.api.post("/api/models", json!({ "base_url": model.url, "slots": 0 }));
+    assert!(refused.is(400).text().contains("backends.local.slots"));
 }
