@@ -15,13 +15,6 @@ use crate::{
     folder::Folder,
 };
 
-pub(crate) const DECKS: [(Kind, &str); 5] = [
-    (Kind::Flashcards, "flashcards"),
-    (Kind::Quiz, "quiz"),
-    (Kind::Glossary, "glossary"),
-    (Kind::Cloze, "cloze"),
-    (Kind::Index, "index"),
-];
 const SLUG_BYTES: usize = 60;
 
 /// Every path has been admitted, and any of them may be missing as yet.
@@ -120,7 +113,7 @@ impl<'a> Book<'a> {
     }
 
     pub fn deck(&self, kind: Kind) -> Result<PathBuf> {
-        self.folder.admit(self.beside(&format!("{}.json", deck_name(kind))))
+        self.folder.admit(self.beside(&format!("{}.json", kind.name())))
     }
 
     pub fn sources_folder(&self) -> Result<PathBuf> {
@@ -141,10 +134,6 @@ impl<'a> Book<'a> {
     fn exists(&self) -> Result<bool> {
         Ok(self.path.exists() || self.outline()?.exists() || self.brief_file()?.exists())
     }
-}
-
-pub(crate) fn deck_name(kind: Kind) -> &'static str {
-    DECKS.iter().find(|(known, _)| *known == kind).expect("every kind is listed").1
 }
 
 pub(crate) fn text_or_nothing(path: &Path) -> Result<String> {

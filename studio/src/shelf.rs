@@ -62,8 +62,13 @@ struct Section {
     line: usize,
 }
 
-/// A file's time, size and inode. Any save changes one of them.
-type Stamp = (Option<SystemTime>, u64, u64);
+/// Any save changes one of these.
+#[derive(Default, PartialEq)]
+struct Stamp {
+    modified: Option<SystemTime>,
+    bytes: u64,
+    inode: u64,
+}
 
 #[derive(Default)]
 pub(crate) struct Surveys(Mutex<HashMap<PathBuf, (Stamp, Arc<Survey>)>>);
@@ -82,7 +87,11 @@ impl Surveys {
 
     /// A missing file is an empty text.
     pub fn of(&self, path: &Path) -> Result<Arc<Survey>> {
-        let stamp = path.metadata().map(|file| (file.modified().ok(), file.len(), file.ino()));
+        let stamp = path.metadata().map(|file| Stamp {
+            modified: file.modified().ok(),
+            bytes: file.len(),
+            inode: file.ino(),
+        });
         let stamp = stamp.unwrap_or_default();
         let known = || self.0.lock().expect("no holder panics");
         if let Some((_, survey)) = known().get(path).filter(|(then, _)| *then == stamp) {
@@ -139,11 +148,16 @@ pub(crate) fn manuscripts(folder: &Folder) -> BTreeSet<PathBuf> {
     texts.filter_map(|path| manuscript_for(folder.root(), path)).collect()
 }
 
+/// Whether `STEM.md` is a README or the like, or one of a book's other texts.
+pub(crate) fn names_no_book(stem: &str) -> bool {
+    let stem = stem.to_lowercase();
+    OTHER_FILES.contains(&stem.as_str()) || COMPANIONS.iter().any(|it| stem.ends_with(it))
+}
+
 /// An outline or a brief stands for the book that is written from it.
 fn manuscript_for(root: &Path, path: PathBuf) -> Option<PathBuf> {
     let stem = path.file_stem()?.to_str()?;
-    let lower = stem.to_lowercase();
-    if OTHER_FILES.contains(&&*lower) || COMPANIONS.iter().any(|it| lower.ends_with(it)) {
+    if names_no_book(stem) {
         return None;
     }
     let (place, stem) = match stem.strip_suffix(".outline").or(stem.strip_suffix(".brief")) {

@@ -16,7 +16,6 @@ use xsarena_project::{converter::Published, files, manuscripts::DeckFormat, sour
 
 use super::input::{Answer, Named, OfBook, OfFile, Shared, Upload};
 use crate::{
-    book::deck_name,
     fault::{Fault, Result},
     folder::ending,
     room::{Room, Warnings},
@@ -134,7 +133,7 @@ pub(super) async fn deck(
             DeckFormat::Tsv => "tsv",
             _ => "md",
         };
-        let name = format!("{}.{}.{ending}", book.stem, deck_name(kind));
+        let name = format!("{}.{}.{ending}", book.stem, kind.name());
         Ok((file_headers(&name, Disposition::Download), format.render(&deck)).into_response())
     })
     .await

@@ -6,6 +6,7 @@ use axum::{Json, extract::State, http::StatusCode};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
+use xsarena_authoring::deck::Kind;
 use xsarena_coordinator::{Body, Params};
 use xsarena_project::{files, manuscripts::import_to, publishing::title_from, text::one_line};
 use xsarena_protocol::JobReport;
@@ -15,13 +16,15 @@ use super::{
     texts::tidied,
 };
 use crate::{
-    book::{Book, DECKS},
+    book::Book,
     fault::{Fault, Result},
     folder::project_id,
     room::{Room, Warnings},
-    shelf::{Survey, manuscripts},
+    shelf::{Survey, manuscripts, names_no_book},
     tasks::Task,
 };
+
+const DECKS: [Kind; 5] = [Kind::Flashcards, Kind::Quiz, Kind::Glossary, Kind::Cloze, Kind::Index];
 
 #[derive(Serialize, ToSchema)]
 pub(super) struct Shelf {
@@ -177,7 +180,12 @@ pub(super) async fn import(
     room.run(move |room| {
         let warnings = Warnings::default();
         let project = room.project_with(&warnings, |options| options.encoding = encoding)?;
-        let book = Book::fresh(&room.folder, &title_from(Path::new(&name)), "md")?;
+        let title = title_from(Path::new(&name));
+        let mut book = Book::fresh(&room.folder, &title, "md")?;
+        // As `the-baking-bible.md`, it would be taken for another book's bible.
+        if names_no_book(&book.stem) {
+            book = Book::fresh(&room.folder, &title, "final.md")?;
+        }
         room.folder.admit(book.path.with_file_name(format!("{}-media", book.stem)))?;
         let landing = tempfile::tempdir_in(project.data_dir()).map_err(Fault::failed)?;
         let original = landing.path().join(&name);
@@ -210,7 +218,7 @@ pub(super) async fn book(
             let Survey { version, words, .. } = &*room.surveys.of(path)?;
             Ok(Companion { file: room.folder.name(path), version: version.clone(), words: *words })
         };
-        let is_made = |kind| book.deck(kind).is_ok_and(|path| path.exists());
+        let is_made = |kind: &Kind| book.deck(*kind).is_ok_and(|path| path.exists());
         Ok(Json(Overview {
             project_id: project_id(room.folder.root()),
             title: room.surveys.title_of(&book)?,
@@ -221,7 +229,7 @@ pub(super) async fn book(
             brief: companion(&book.brief_file()?)?,
             letter: companion(&book.letter()?)?,
             sources: book.sources()?.iter().map(|path| room.folder.name(path)).collect(),
-            decks: DECKS.iter().filter(|(kind, _)| is_made(*kind)).map(|(_, name)| *name).collect(),
+            decks: DECKS.into_iter().filter(is_made).map(Kind::name).collect(),
             tasks,
             book: name,
         }))

@@ -128,6 +128,20 @@ fn a_book_goes_from_a_subject_and_sources_to_a_translation_and_a_deck() {
 }
 
 #[test]
+fn an_import_that_is_named_like_a_bible_is_a_book_on_the_shelf() {
+    let studio = Studio::start(Project::new(), &[]);
+    for name in ["Bible.md", "The%20Baking%20Bible.md"] {
+        let answer = upload(&studio, &format!("/api/imports?name={name}"), BOOK, BOOK.len());
+        assert!(answer.contains(" 201 "), "{answer}");
+    }
+    let shelf = studio.api.get("/api/books").json();
+    let books = shelf["books"].as_array().unwrap();
+    let mut listed: Vec<_> = books.iter().map(|it| it["book"].as_str().unwrap()).collect();
+    listed.sort();
+    assert_eq!(listed, ["books/bible.final.md", "books/the-baking-bible.final.md"]);
+}
+
+#[test]
 fn a_task_waits_through_a_restart_and_is_then_saved_around_an_edit() {
     let model = writer();
     let mut studio = Studio::with_book(&model.flags());
