@@ -7,7 +7,7 @@ import {filePicker, select, warnings} from '../parts.js';
 import {address, upload} from '../server.js';
 import {SOURCES} from './outline.js';
 
-export const BEGINNINGS = {
+const BEGINNINGS = {
   subject: {title: 'A subject', purpose: 'Say what it is about, and get an outline to edit.'},
   outline: {title: 'An outline', purpose: 'Paste your chapters, or a table of contents.'},
   sources: {title: 'Your sources', purpose: 'Upload papers or notes for it to draw on.'},
@@ -21,13 +21,16 @@ const ENCODINGS = [
 const EXAMPLE = '1. The starter\n   - What lives in it\n   - Keeping it alive\n2. The first loaf\n   - Mixing';
 
 export function newPage(page, beginning = 'subject') {
-  const way = ([name, {title, purpose}]) => h('a.tool',
-    {href: `#/new/${name}`, id: `from-${name}`, 'aria-current': name === beginning && 'page'},
-    h('strong', title), h('span', purpose));
   const form = beginning === 'import' ? importForm() : briefForm(beginning);
   plainPage(page, 'New book').append(h('header.heading', h('h1', 'Start a book from')),
-    h('nav.tool-grid', {'aria-label': 'Ways to start'}, Object.entries(BEGINNINGS).map(way)), form);
+    h('nav.tool-grid', {'aria-label': 'Ways to start'}, waysToStart(beginning)), form);
   form.querySelector('input, textarea').focus({preventScroll: true});
+}
+
+export function waysToStart(current) {
+  return Object.entries(BEGINNINGS).map(([name, {title, purpose}]) => h('a.tool',
+    {href: `#/new/${name}`, id: `from-${name}`, 'aria-current': name === current && 'page'},
+    h('strong', title), h('span', purpose)));
 }
 
 function briefForm(beginning) {

@@ -35,7 +35,12 @@ export async function publishView(book, stage) {
   const detail = (name, label, placeholder) =>
     field(label, h('input', {name, value: details[name], placeholder, onchange: saveDetail}));
   const longDetail = (name, label) => field(label, h('textarea', {name, rows: 2, onchange: saveDetail}, details[name]));
-  const addCover = attempt(faults, (input) => book.change(() => upload('cover', {book: book.name}, input.files[0])));
+  const addCover = attempt(faults, (input) => {
+    const [file] = input.files;
+    // Otherwise the same file, mended, could not be chosen again.
+    input.value = '';
+    return book.change(() => upload('cover', {book: book.name}, file));
+  });
 
   stage.append(h('div.sheet.publishing',
     h('div.stack',

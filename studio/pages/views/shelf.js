@@ -7,7 +7,7 @@ import {usable} from '../ask.js';
 import {plainPage} from '../frame.js';
 import {cover, icon} from '../parts.js';
 import {address} from '../server.js';
-import {BEGINNINGS} from './new.js';
+import {waysToStart} from './new.js';
 
 const POLL_MS = 3000;
 
@@ -49,10 +49,8 @@ function spine(entry) {
 }
 
 function welcome(advice) {
-  const way = ([name, {title, purpose}]) =>
-    h('a.tool', {href: `#/new/${name}`, id: `from-${name}`}, h('strong', title), h('span', purpose));
   return h('div.welcome',
     h('h1', 'Every book starts somewhere'),
     h('p.quiet', 'Your books are plain files in this project’s folder. Begin with:'),
-    h('div.tool-grid', Object.entries(BEGINNINGS).map(way)), advice);
+    h('div.tool-grid', waysToStart()), advice);
 }

@@ -36,11 +36,8 @@ pub(super) async fn estimate(
     room.run(move |room| {
         let project = order.project(room, &Warnings::default())?;
         let job = order.action.prepare(room, project, room.book(&of.book)?)?;
-        Ok(Json(room.wait(xsarena_project::estimate(
-            &job.project,
-            &job.work,
-            &order.options()?,
-        ))?))
+        let options = order.options()?;
+        Ok(Json(room.wait(xsarena_project::estimate(&job.project, &job.work, &options))?))
     })
     .await
 }

@@ -43,17 +43,7 @@ pub(crate) enum Action {
     /// `run continue`.
     Continue(Shape),
     /// `author revise`. Its changes become suggestions.
-    Revise {
-        note: String,
-        /// `"all"`, `{"chapters": {"first", "last", "part"}}`, `{"section": N}`,
-        /// `{"scene": {"number", "chapter", "part"}}`, or bytes as `{"passage": {"start", "end"}}`.
-        #[schema(value_type = Value)]
-        extent: Extent,
-        /// How many alternatives to offer.
-        versions: Option<u32>,
-        /// The version of the text that the extent was counted in.
-        version: Option<String>,
-    },
+    Revise(Remark),
     /// `author polish`. Its changes become suggestions.
     Polish,
     /// `author review`.
@@ -91,6 +81,21 @@ pub(crate) struct Shape {
     note: Option<String>,
     /// In continuing: write what the outline has and the manuscript lacks.
     follow_outline: bool,
+}
+
+/// What is to change, and where.
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Remark {
+    note: String,
+    /// `"all"`, `{"chapters": {"first", "last", "part"}}`, `{"section": N}`,
+    /// `{"scene": {"number", "chapter", "part"}}`, or bytes as `{"passage": {"start", "end"}}`.
+    #[schema(value_type = Value)]
+    pub extent: Extent,
+    /// How many alternatives to offer.
+    versions: Option<u32>,
+    /// The version of the text that the extent was counted in.
+    version: Option<String>,
 }
 
 /// A job that is ready to submit, with the text that it is about.
@@ -156,14 +161,14 @@ impl Action {
                 project = continuing;
                 work
             }
-            Self::Revise { version, .. } => {
+            Self::Revise(remark) => {
                 let now = version_of(&xsarena_project::files::with_newlines(text));
-                if version.as_ref().is_some_and(|version| *version != now) {
+                if remark.version.as_ref().is_some_and(|version| *version != now) {
                     return Err(
                         Fault::conflict("the manuscript has just changed").hint("ask again")
                     );
                 }
-                self.revision().expect("it is one").work(&project, &manuscript)?
+                remark.revision().work(&project, &manuscript)?
             }
             Self::Polish => edit(&project, EditTask::Polish)?,
             Self::Translate { to, bilingual } => {
@@ -188,13 +193,14 @@ impl Action {
         work.out = Some(book.path.clone());
         Ok(Prepared { project, work, base: manuscript.text })
     }
+}
 
-    pub fn revision(&self) -> Option<Revision> {
-        let Self::Revise { note, extent, versions, .. } = self else { return None };
-        let mut revision = Revision::new(extent.clone(), note.clone());
-        revision.versions = versions.unwrap_or(1);
+impl Remark {
+    pub fn revision(&self) -> Revision {
+        let mut revision = Revision::new(self.extent.clone(), self.note.clone());
+        revision.versions = self.versions.unwrap_or(1);
         revision.suggest = true;
-        Some(revision)
+        revision
     }
 }
 

@@ -95,15 +95,14 @@ impl Delivery<'_> {
                     }
                 }
             }
-            Action::Revise { extent, .. } => {
-                let revision = action.revision().expect("it is one");
-                let outcome = revision.save(project, &self.manuscript()?, finished)?;
+            Action::Revise(remark) => {
+                let outcome = remark.revision().save(project, &self.manuscript()?, finished)?;
                 keep_findings(path, finished)?;
                 let bible = book.bible()?;
                 let has_more = bible.exists() && !suggestions(&bible)?.is_empty();
                 let more = if has_more { " The bible has some too." } else { "" };
                 let mut message = suggested(outcome.suggested.len()) + more;
-                if !outcome.suggested.is_empty() && may_outdate_description(extent, base) {
+                if !outcome.suggested.is_empty() && may_outdate_description(&remark.extent, base) {
                     message +=
                         " The description, under Publish, is not revised: does it still hold?";
                 }
