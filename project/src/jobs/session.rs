@@ -1,6 +1,6 @@
 //! A connection to a coordinator, and the workers that it brings along.
 
-use std::{collections::BTreeMap, path::Path, time::Duration};
+use std::{path::Path, time::Duration};
 
 use tokio::sync::Mutex;
 use xsarena_coordinator::Store;
@@ -30,9 +30,16 @@ pub struct Session {
 struct Crew {
     /// The first worker's id, which the store remembers.
     resident: Option<NodeId>,
-    /// By what their backends are, since jobs with the same settings share a worker.
-    workers: BTreeMap<String, (NodeId, Worker)>,
+    workers: Vec<Hired>,
     bridge: Option<bridge::Host>,
+}
+
+/// A worker, which the jobs with the same backends, keys and slots share.
+struct Hired {
+    id: NodeId,
+    worker: Worker,
+    stages: Vec<Vec<BackendSetup>>,
+    slots: Option<u32>,
 }
 
 impl Session {
@@ -66,8 +73,8 @@ impl Session {
 
     pub async fn close(self) {
         let crew = self.crew.into_inner();
-        for (_, worker) in crew.workers.values() {
-            worker.stop().await;
+        for hired in &crew.workers {
+            hired.worker.stop().await;
         }
         if let Some(bridge) = crew.bridge {
             bridge.stop().await;
@@ -159,16 +166,16 @@ impl Session {
         slots: Option<u32>,
     ) -> Result<NodeId> {
         let mut crew = self.crew.lock().await;
-        let settings = format!("{stages:?} {slots:?}");
-        if let Some((id, _)) = crew.workers.get(&settings) {
-            return Ok(id.clone());
+        if let Some(hired) = crew.workers.iter().find(|it| it.stages == stages && it.slots == slots)
+        {
+            return Ok(hired.id.clone());
         }
         let mut backends: Vec<BackendSetup> = Vec::new();
-        for stage in stages {
-            check_backends(&self.project, &stage).await?;
+        for stage in &stages {
+            check_backends(&self.project, stage).await?;
             for backend in stage {
                 if backends.iter().all(|known| known.name != backend.name) {
-                    backends.push(backend);
+                    backends.push(backend.clone());
                 }
             }
         }
@@ -182,7 +189,7 @@ impl Session {
         let config = WorkerConfig { id: id.clone(), backends: Vec::new(), slots, private: true };
         let worker =
             Worker::start_with(link.clone(), config, backends).await.map_err(Error::usage)?;
-        crew.workers.insert(settings, (id.clone(), worker));
+        crew.workers.push(Hired { id: id.clone(), worker, stages, slots });
         Ok(id)
     }
 
@@ -234,4 +241,26 @@ async fn check_backends(project: &Project, backends: &[BackendSetup]) -> Result<
 fn needs_service() -> Error {
     Error::usage("nothing would run a detached job: no service is running, and no cluster is named")
         .hint("start one with `xsarena ops service start`, or pass --nats URL")
+}
+
+#[cfg(test)]
+mod tests {
+    use xsarena_worker::{ApiKey, BackendConfig};
+
+    use super::*;
+
+    #[tokio::test(flavor = "multi_thread")]
+    async fn a_changed_key_gets_a_new_worker() {
+        let folder = tempfile::tempdir().unwrap();
+        let session = Session::scratch(folder.path()).await.unwrap();
+        let mut ids = Vec::new();
+        for key in ["rejected", "rejected", "mended"] {
+            let mut backend = BackendConfig::new("null", BackendKind::Null);
+            backend.api_key = Some(ApiKey::new(key));
+            ids.push(session.hire(vec![vec![backend.into()]], None).await.unwrap());
+        }
+        session.close().await;
+        assert_eq!(ids[0], ids[1]);
+        assert_ne!(ids[1], ids[2]);
+    }
 }
