@@ -45,8 +45,14 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(project: &Project, expander: Expander<'a>, warnings: &'a mut Vec<String>) -> Self {
-        let (project, commission) = (project.clone(), Commission::default());
-        Self { project, commission, expander, warnings, given: HashMap::new(), late: Vec::new() }
+        Self {
+            project: project.clone(),
+            commission: Commission::default(),
+            expander,
+            warnings,
+            given: HashMap::new(),
+            late: Vec::new(),
+        }
     }
 
     /// `subject` replaces the recipe's own, unless that is made from `${SUBJECT}`.
@@ -115,6 +121,7 @@ impl<'a> Reader<'a> {
                 self.commission.digests.extend(catalogue.digests);
             }
             Part::ExtraFiles => self.commission.extra_files = self.inputs(&field)?,
+            Part::OptionalFile => self.optional_file(&field, &text()),
             Part::Sources => self.commission.sources = self.inputs(&field)?,
             Part::Bibles => self.commission.bibles = self.inputs(&field)?,
             Part::Outline => {
@@ -136,6 +143,19 @@ impl<'a> Reader<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The original passes over a file that is not there, so a recipe may well name one.
+    fn optional_file(&mut self, Field { name, place, .. }: &Field, file: &str) {
+        let mut catalogue = Catalogue::new(&self.project.root);
+        let path = self.expander.input(file);
+        match path.and_then(|path| catalogue.take_file(&path, self.project.recorded_name(&path))) {
+            Ok(text) => {
+                self.commission.extra.push(text);
+                self.commission.digests.extend(catalogue.digests);
+            }
+            Err(error) => self.warnings.push(format!("{place}: `{name}` is left out: {error}")),
+        }
     }
 
     fn finish(&mut self, part: Part, field: &Field) -> Result<()> {
@@ -227,12 +247,14 @@ impl<'a> Reader<'a> {
             }
             let node = Node::text(overlays.join(","), place.clone());
             self.project.settings.set(Layer::Recipe, "overlays_active", &node)
+        } else if line.is_empty() {
+            Ok(())
         } else {
             let field =
                 Field { name: command, place: place.clone(), node: Node::text("", place.clone()) };
             let known =
                 PRELUDE.iter().map(|(known, _)| *known).filter(|_| field.name != "/out.budget");
-            self.warnings.extend((!line.is_empty()).then(|| field.no_effect(known)));
+            self.warnings.push(field.no_effect(known));
             Ok(())
         }
     }

@@ -52,8 +52,8 @@ pub struct Settings {
 
 impl Settings {
     pub(crate) fn load(root: &Path, options: &ProjectOptions) -> (Self, Findings) {
-        let variable = |name: &str| std::env::var(name).ok();
-        let (mut settings, mut findings) = (Self::defaults(), Findings::default());
+        let mut settings = Self::defaults();
+        let mut findings = Findings::default();
         let sources = [
             (CONFIG_FILE, Layer::Config),
             (PROJECT_FILE, Layer::Config),
@@ -75,7 +75,7 @@ impl Settings {
         ];
         for (key, flag) in flags {
             let name = format!("XSARENA_{}", key.to_uppercase());
-            if let Some(text) = variable(&name) {
+            if let Ok(text) = std::env::var(&name) {
                 let node = Node::text(text, Place::named(&name));
                 findings.errors.extend(settings.set(Layer::Variable, key, &node).err());
             }
@@ -86,7 +86,8 @@ impl Settings {
     }
 
     pub(crate) fn defaults() -> Self {
-        let (mut settings, place) = (Self::default(), Place::named("default"));
+        let mut settings = Self::default();
+        let place = Place::named("default");
         for key in KEYS {
             if let Some(text) = key.default {
                 let path = key.name.split('.').map(String::from).collect();
@@ -240,7 +241,9 @@ impl Settings {
             self.add_section(layer, &path, node, false, findings)?;
         } else if let Some(warning) = original::idle_value(&path.join("."), node) {
             findings.warnings.push(warning);
-            findings.unknown.push((path, place.clone()));
+            // The key may be written under an alias, and is retired by its proper name.
+            let proper = keys::find(&path).map_or(path, |(_, proper)| proper);
+            findings.unknown.push((proper, place.clone()));
         } else if let Some((key, path)) = keys::find(&path) {
             if key.is_provider_key() && !node.is_unset() {
                 findings.warnings.push(format!(

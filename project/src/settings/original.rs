@@ -39,9 +39,11 @@ pub(crate) fn idle_value(name: &str, node: &Node) -> Option<String> {
     let Shape::Text(value) = &node.shape else { return None };
     let value = value.trim();
     let is_day = name.starts_with("scheduler.quiet_hours.") && name.ends_with("day");
+    let is_cap = name == "concurrency" || name.starts_with("concurrency.");
     let reason = match (name, fold(value).as_str()) {
         ("max_chunks", "0") => "a book is planned to its end, and `span` sets its size",
         ("timeout", "0") => "a call that gives no new text always times out",
+        (_, "0") if is_cap => "a limit is at least 1, and `xsarena ops jobs pause` stops a job",
         (_, "true" | "false") if is_day => "give the day's hours, such as [22, 6]",
         _ => return None,
     };

@@ -14,6 +14,8 @@ fn a_value_with_no_meaning_gets_one_warning_and_is_retired() {
         ("concurrency: {quiet_hours: true}\n", ":1: `concurrency.quiet_hours` is not"),
         ("scheduler:\n  quiet_hours:\n    friday: true\n", "give the day's hours"),
         ("timeout: 0\n", ":1: `timeout: 0` has no effect"),
+        ("concurrency: 0\n", ":1: `concurrency: 0` has no effect"),
+        ("concurrency:\n  total: 4\n  bridge: 0\n", ":3: `concurrency.bridge: 0` has no effect"),
     ] {
         let project = configured("backend: null\n");
         project.write(PROJECT, text);
