@@ -7,6 +7,7 @@ use std::{
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use xsarena_project::{jobs::Watcher, text::one_line};
+use xsarena_prose::markdown::Attributes;
 use xsarena_protocol::{Event, EventKind, JobReport, Tier};
 
 use super::{
@@ -63,7 +64,7 @@ impl Progress {
         if !status.state.is_active() {
             return view;
         }
-        self.line(format!("Job {}: {}", status.id, one_line(&status.title)));
+        self.line(format!("Job {}: {}", status.id, heading(&status.title)));
         if status.staging.tier == Tier::Batch && !self.several {
             self.line(LEAVING_IS_SAFE.into());
         }
@@ -105,15 +106,20 @@ impl Watcher for View<'_> {
     fn event(&mut self, event: &Event) {
         let (done, total) = (event.chunks_done, event.chunks_total);
         let message = one_line(event.message.as_deref().unwrap_or_default());
-        let mut totals = Vec::from_iter((event.words > 0).then(|| plural(event.words, "word")));
-        totals.extend(
-            event.cost_usd.filter(|&dollars| dollars > 0.0).map(|dollars| cost(Some(dollars))),
-        );
+        let mut totals = Vec::new();
+        if event.words > 0 {
+            totals.push(plural(event.words, "word"));
+        }
+        if event.cost_usd.is_some_and(|dollars| dollars > 0.0) {
+            totals.push(cost(event.cost_usd));
+        }
         match event.kind {
             EventKind::ChunkDone if self.bar.is_none() => {
-                let totals = Some(totals.join(", ")).filter(|totals| !totals.is_empty());
-                let totals = totals.map(|totals| format!(" ({totals} so far)")).unwrap_or_default();
-                self.say(format!("[{done}/{total}] {message}{totals}"))
+                let mut line = format!("[{done}/{total}] {}", heading(&message));
+                if !totals.is_empty() {
+                    line += &format!(" ({} so far)", totals.join(", "));
+                }
+                self.say(line)
             }
             // Planning says nothing of how fast the writing goes.
             EventKind::CallDone if done == 0 && event.words == 0 => {
@@ -183,4 +189,9 @@ impl Drop for View<'_> {
             bar.finish_and_clear();
         }
     }
+}
+
+/// A manuscript's heading as its reader knows it, without any `{#id}`.
+fn heading(title: &str) -> String {
+    one_line(Attributes::split_off(title).0)
 }

@@ -121,7 +121,10 @@ impl Session {
             && work.order.additions.memory.is_some()
             && lacks_additions(&self.client, &job.status.id).await
         {
-            self.project.note("An earlier release began it, so it goes on without memory.");
+            self.project.note(
+                "An earlier release began it, so it goes on as with `--memory off`: each call reads \
+                 its own surroundings, not the whole book. All that is written is kept.",
+            );
         }
         Ok(job)
     }

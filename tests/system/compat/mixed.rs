@@ -116,7 +116,7 @@ fn todays_client_and_worker_finish_a_job_on_a_released_coordinator() {
     let _worker = cluster.worker(Age::Today, &words("--backend null"));
     let begun = cluster.run(Age::Released, &format!("{BOOK} --max-tokens 1")).exits(3).json();
     let ended = cluster.run(Age::Today, &format!("{BOOK} --max-tokens 9999999"));
-    let ended = ended.ok().says("without memory").json();
+    let ended = ended.ok().says("as with `--memory off`").json();
     assert_eq!((&ended["id"], &ended["chunks_done"]), (&begun["id"], &json!(4)));
     cluster.run(Age::Today, "run from-recipe answer.yml").ok();
 }
