@@ -90,10 +90,11 @@ impl Batch<'_> {
                 let mut warnings = Vec::new();
                 let commission =
                     recipe.commission(project, subject.as_deref(), &mut variables, &mut warnings);
-                warnings
-                    .into_iter()
-                    .filter(|it| warned.insert(it.clone()))
-                    .for_each(|warning| project.warn(warning));
+                for warning in warnings {
+                    if warned.insert(warning.clone()) {
+                        project.warn(warning);
+                    }
+                }
                 commissions.push(commission?);
             }
         }

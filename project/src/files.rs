@@ -91,8 +91,8 @@ pub(crate) fn read_within(folders: &[OsString], name: &str) -> Result<Vec<u8>, S
 /// The files under `folder`, in order of name, but for hidden ones and those that Word keeps while
 /// a document is open.
 pub(crate) fn visible_in(folder: &Path, most: usize) -> Result<Vec<PathBuf>> {
-    let mut walk = ignore::WalkBuilder::new(folder);
-    walk.standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp);
+    let mut walk = walk_visible(folder);
+    walk.sort_by_file_name(Ord::cmp);
     walk.filter_entry(|entry| {
         let name = entry.file_name().to_string_lossy();
         !name.starts_with("~$") && name != "__MACOSX"
@@ -113,7 +113,7 @@ pub(crate) fn visible_in(folder: &Path, most: usize) -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
-pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
@@ -170,6 +170,13 @@ pub fn is_same(one: &Path, other: &Path) -> bool {
 pub(crate) fn relative(root: &Path, path: &Path) -> String {
     let inside: PathBuf = path.strip_prefix(root).unwrap_or(path).components().collect();
     inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// Walks all of `root` that is not hidden, whatever a `.gitignore` says.
+pub(crate) fn walk_visible(root: &Path) -> ignore::WalkBuilder {
+    let mut walk = ignore::WalkBuilder::new(root);
+    walk.standard_filters(false).hidden(true);
+    walk
 }
 
 /// Walks `root` in name order, hidden files included and links not followed.

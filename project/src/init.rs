@@ -46,7 +46,11 @@ pub fn init(folder: &Path) -> Result<Initialised> {
             created.push(name);
         }
     }
-    if had_books { &mut kept } else { &mut created }.push("books/");
+    if had_books {
+        kept.push("books/");
+    } else {
+        created.push("books/");
+    }
 
     let rules = files::read_text(&folder.join(".gitignore"));
     let exposes_store = rules.is_ok_and(|rules| !rules.contains(DATA_FOLDER));

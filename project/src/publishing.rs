@@ -37,7 +37,7 @@ pub fn publish(
 }
 
 /// A DOCX of `after`, in which whatever differs from `before` is a tracked change.
-pub fn publish_changes(
+pub(crate) fn publish_changes(
     project: &Project,
     path: &Path,
     before: &str,

@@ -50,13 +50,13 @@ static PATTERNS: LazyLock<Vec<(&str, Regex)>> = LazyLock::new(|| {
 });
 
 struct Secret {
-    pub kind: &'static str,
-    pub range: Range<usize>,
+    kind: &'static str,
+    range: Range<usize>,
 }
 
 impl Secret {
     /// Enough to tell which key it is, and too little to help guess it.
-    pub fn masked(&self, text: &str) -> String {
+    fn masked(&self, text: &str) -> String {
         let secret = &text[self.range.clone()];
         let shown = match self.kind {
             PRIVATE_KEY => 10,

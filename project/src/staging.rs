@@ -38,7 +38,7 @@ impl Project {
     }
 
     /// The smallest window that the settings give for the backends that `order` is cut to fit.
-    pub fn window_for(&self, order: &Order) -> Option<u32> {
+    pub(crate) fn window_for(&self, order: &Order) -> Option<u32> {
         let staging = self.staging(order, &WorkOptions::default());
         let backends = self.backends_of(&staging, Stage::Review).ok()?;
         backends.iter().filter_map(|backend| backend.window).min()

@@ -32,8 +32,10 @@ impl Status {
         settings_files.retain(|name| root.join(name).exists());
         let mut catalogue = Catalogue::new(root);
         let mut findings = config::check(project);
-        let drift = Lock::drift_of(root).map_err(|error| findings.errors.push(error));
-        let lock_drift = drift.unwrap_or_default();
+        let lock_drift = Lock::drift_of(root).unwrap_or_else(|error| {
+            findings.errors.push(error);
+            None
+        });
         findings.warnings.extend(lock_drift.iter().flatten().map(ToString::to_string));
         Self {
             initialised: project.data_dir().is_dir(),
@@ -67,12 +69,8 @@ fn backends(project: &Project) -> Vec<String> {
 }
 
 fn files_under(root: &Path, folder: &str, endings: &[&str]) -> Vec<String> {
-    let walk =
-        ignore::WalkBuilder::new(root.join(folder)).standard_filters(false).hidden(true).build();
-    let has_ending = |path: &Path| {
-        path.extension()
-            .is_some_and(|found| endings.iter().any(|it| found.eq_ignore_ascii_case(it)))
-    };
+    let walk = files::walk_visible(&root.join(folder)).build();
+    let has_ending = |path: &Path| endings.iter().any(|ending| files::has_extension(path, ending));
     let found = walk.flatten().filter(|entry| has_ending(entry.path()));
     let mut names: Vec<_> = found.map(|entry| files::relative(root, entry.path())).collect();
     names.sort();

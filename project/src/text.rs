@@ -1,6 +1,6 @@
 //! Names and short texts: cleaning them, and finding the one that was meant.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ffi::OsStr};
 
 use xsarena_prose::Document;
 use xsarena_protocol::controls::{reorders, steers};
@@ -21,6 +21,16 @@ pub fn plain(text: &str) -> Cow<'_, str> {
 
 pub fn one_line(text: &str) -> String {
     plain(&xsarena_prose::one_line(text)).into_owned()
+}
+
+/// Quoted where need be, for a command that a shell will read.
+pub fn shell_word(word: impl AsRef<OsStr>) -> String {
+    let word = word.as_ref().to_string_lossy();
+    let is_plain = |c: char| c.is_alphanumeric() || "-_=./,:".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.into();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
 }
 
 /// The known name that `name` is most likely a typo of.

@@ -46,14 +46,12 @@ pub struct WorkOptions {
 
 impl Work {
     pub fn new(order: impl Into<Order>) -> Self {
-        let order = order.into();
-        let provenance = serde_json::Map::new();
         Self {
-            order,
+            order: order.into(),
             blobs: Blobs::new(),
             sources: Vec::new(),
             out: None,
-            provenance,
+            provenance: serde_json::Map::new(),
             detach: false,
         }
     }
@@ -70,13 +68,6 @@ impl Work {
         work.blobs.insert(id, Bytes::copy_from_slice(text.as_bytes()));
         work.provenance.insert("directive_digests".into(), json!(catalogue.digests));
         Ok(work)
-    }
-
-    /// The work as it is submitted for a model with this window.
-    pub fn fitted_to(&self, window: Option<u32>) -> Self {
-        let mut work = self.clone();
-        work.order.fit_to(window);
-        work
     }
 
     pub(crate) fn key(&self, project: &Project) -> String {

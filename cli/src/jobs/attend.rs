@@ -11,6 +11,7 @@ use xsarena_project::{
     jobs::{Ended, Running, Session},
     manuscripts::keep_unreviewed,
     publishing,
+    text::shell_word,
 };
 use xsarena_protocol::{Control, JobReport};
 
@@ -95,8 +96,7 @@ pub(crate) fn report_detached(context: &Context, session: &Session, jobs: Vec<Ru
         if !context.global.json {
             terminal::out(id);
         }
-        let out =
-            out.as_ref().map_or("FILE".into(), |out| summary::shell_word(&out.to_string_lossy()));
+        let out = out.as_ref().map_or("FILE".into(), shell_word);
         let cluster =
             session.client.link().address().map(|url| format!(" --nats {url}")).unwrap_or_default();
         terminal::hint(format!(

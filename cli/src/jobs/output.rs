@@ -7,6 +7,7 @@ use xsarena_project::{
     jobs::Finished,
     manuscripts::{Manuscript, Saved, Target, unified_diff},
     publishing,
+    text::shell_word,
 };
 use xsarena_prose::needs_reader;
 
@@ -99,7 +100,8 @@ pub(crate) fn keep_findings(file: &Path, finished: &Finished) {
 }
 
 pub(crate) fn mention_previous(kept: &Path, file: &Path) {
-    let (kept, file) = (kept.display(), file.display());
+    let kept = kept.display();
+    let file = shell_word(file);
     terminal::hint(format!(
         "the previous version is {kept}; `xsarena author undo {file}` brings it back"
     ));

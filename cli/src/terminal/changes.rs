@@ -6,13 +6,10 @@ use console::style;
 use xsarena_authoring::Occurrence;
 use xsarena_project::{
     changes::{Difference, RenamedFile, SpanKind, Suggestion},
-    text::{one_line, plain},
+    text::{one_line, plain, shell_word},
 };
 
-use super::{
-    print,
-    summary::{counted, shell_word},
-};
+use super::{print, summary::counted};
 
 /// The characters that are shown on either side of a change.
 const CONTEXT: usize = 60;
@@ -27,7 +24,7 @@ pub(crate) fn show_suggestions(file: &Path, suggestions: &[Suggestion]) {
         }
         print::out("");
     }
-    let command = format!("xsarena author suggestions {}", file_word(file));
+    let command = format!("xsarena author suggestions {}", shell_word(file));
     if let Some(Suggestion { id, .. }) = suggestions.first() {
         print::hint(format!(
             "`{command} --accept {id}` takes one, --reject drops one, and -o FILE.docx exports them"
@@ -36,7 +33,7 @@ pub(crate) fn show_suggestions(file: &Path, suggestions: &[Suggestion]) {
 }
 
 pub(crate) fn mention_undo(file: &Path) {
-    print::hint(format!("`xsarena author undo {}` takes it back", file_word(file)));
+    print::hint(format!("`xsarena author undo {}` takes it back", shell_word(file)));
 }
 
 /// Each place as a compiler would name it.
@@ -64,10 +61,6 @@ pub(crate) fn tally(files: &[RenamedFile], book: &Path) -> String {
         counts.push(format!("{} in {}", counted(file.places.len(), "place"), path.display()));
     }
     counts.join(", ")
-}
-
-fn file_word(file: &Path) -> String {
-    shell_word(&file.to_string_lossy())
 }
 
 /// As `git diff --word-diff` has it.

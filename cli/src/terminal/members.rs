@@ -2,7 +2,7 @@
 
 use xsarena_group::GroupMember;
 
-pub(crate) const HEADER: &str = "MEMBER HOST ROLE LAG VERSION";
+pub(crate) const HEADER: &[&str] = &["MEMBER", "HOST", "ROLE", "LAG", "VERSION"];
 
 pub(crate) fn row(member: &GroupMember) -> Vec<String> {
     let role = match (member.leader, member.voter) {

@@ -13,7 +13,10 @@ pub(crate) mod summary;
 
 pub(crate) use self::{
     logs::{print_panics_plainly, start_logs, start_warnings},
-    print::{document, findings, hint, json, note, notice, out, prompt, report, table, warn},
+    print::{
+        document, findings, headed_table, hint, json, note, notice, out, prompt, report, table,
+        warn,
+    },
     progress::Progress,
     signals::Signals,
     summary::{count, counted, duration, plural},

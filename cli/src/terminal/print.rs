@@ -35,7 +35,13 @@ pub(crate) fn json(value: &impl Serialize) {
     let _ = writeln!(io::stdout().lock(), "{}", escaped_in_json(text));
 }
 
-/// Prints rows as columns, the first row being the header.
+pub(crate) fn headed_table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
+    let mut all = vec![header.iter().map(|&name| name.into()).collect()];
+    all.extend(rows);
+    table(&all);
+}
+
+/// Prints rows as columns.
 pub(crate) fn table(rows: &[Vec<String>]) {
     let rows: Vec<Vec<_>> =
         rows.iter().map(|row| row.iter().map(|cell| one_line(cell)).collect()).collect();

@@ -4,13 +4,10 @@ use std::{fmt::Write, path::Path};
 
 use serde_json::{Value, json};
 use xsarena_authoring::review::{Change, Finding, Report};
-use xsarena_project::text::one_line;
+use xsarena_project::text::{one_line, shell_word};
 use xsarena_protocol::JobReport;
 
-use super::{
-    print,
-    summary::{counted, shell_word},
-};
+use super::{print, summary::counted};
 
 /// A job as JSON, with the findings of its review if it has one.
 pub(crate) fn with_job(status: &JobReport, review: Option<&Report>) -> Value {
@@ -28,7 +25,7 @@ pub(crate) fn with_job(status: &JobReport, review: Option<&Report>) -> Value {
 
 /// Says how to take back the mends of a book that was written to `out`.
 pub(crate) fn mention_undo(out: &Path) {
-    let file = shell_word(&out.to_string_lossy());
+    let file = shell_word(out);
     print::hint(format!("`xsarena author undo {file}` takes the review's mends back"));
 }
 

@@ -2,7 +2,11 @@
 
 use std::{path::Path, time::Duration};
 
-use xsarena_project::{converter::Format, jobs::has_pieces, text::one_line};
+use xsarena_project::{
+    converter::Format,
+    jobs::has_pieces,
+    text::{one_line, shell_word},
+};
 use xsarena_protocol::{BatchStatus, JobReport, JobState, JobStatus};
 
 use super::print;
@@ -32,13 +36,14 @@ pub(crate) fn report(status: &JobReport, out: Option<&Path>, took: Duration, jso
 pub(crate) fn warn(status: &JobStatus, out: Option<&Path>) {
     let id = &status.id;
     let unit = if status.kind == "book" { "section" } else { "piece" };
-    let file = out.filter(|out| Format::of(out).is_none());
-    let file = file.map(|file| shell_word(&file.to_string_lossy()));
+    let file = out.filter(|out| Format::of(out).is_none()).map(shell_word);
     let can_redo = status.state == JobState::Done && has_pieces(status);
     let mut flags: Vec<_> = status.flags.iter().collect();
     flags.sort_by_key(|flag| flag.chunk_idx.unwrap_or(u32::MAX));
+    let mut flagged = 0;
     for of_piece in flags.chunk_by(|one, other| one.chunk_idx == other.chunk_idx) {
         let piece = of_piece[0].chunk_idx;
+        flagged += usize::from(piece.is_some());
         let place = piece.map(|piece| format!("{unit} {piece}: ")).unwrap_or_default();
         for flag in of_piece {
             print::warn(format!("{place}{}", one_line(&flag.message)));
@@ -47,8 +52,6 @@ pub(crate) fn warn(status: &JobStatus, out: Option<&Path>) {
             print::hint(format!("`xsarena ops jobs redo {id} {file} --piece {piece}` redoes it"));
         }
     }
-    let flagged = flags.chunk_by(|one, other| one.chunk_idx == other.chunk_idx);
-    let flagged = flagged.filter(|of_piece| of_piece[0].chunk_idx.is_some()).count();
     match file {
         _ if flagged == 0 || status.state != JobState::Done => {}
         _ if !can_redo => print::hint(format!("`xsarena ops jobs fork {id}` does the job again")),
@@ -127,6 +130,11 @@ pub(crate) fn batch(batch: &BatchStatus) -> String {
     text
 }
 
+/// The state of a node or a tab.
+pub(crate) fn state(state: impl serde::Serialize) -> String {
+    serde_json::json!(state).as_str().unwrap_or_default().replace('_', " ")
+}
+
 pub(crate) fn cost(dollars: Option<f64>) -> String {
     match dollars {
         None => "unknown".into(),
@@ -152,12 +160,6 @@ pub(crate) fn duration(time: Duration) -> String {
         seconds @ 7_200..172_800 => format!("{} h", seconds / 3_600),
         seconds => format!("{} days", seconds / 86_400),
     }
-}
-
-/// Quoted where need be, for a command that the user may paste.
-pub(crate) fn shell_word(word: &str) -> String {
-    let plain = word.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-    if plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
 /// `1 file` or `2 files`.

@@ -227,11 +227,12 @@ impl Revision {
         let note = one_line(&self.note);
         let mut suggested = Vec::new();
         for (at, Draft { path, base, versions }) in drafts.iter().enumerate() {
-            let bibles = drafts[1..].iter().filter(|_| at == 0);
-            let bibles: Vec<_> = bibles.map(|bible| link(path, &bible.path)).collect();
+            let is_book = at == 0;
+            let bibles = if is_book { &drafts[1..] } else { &[] };
+            let bibles: Vec<_> = bibles.iter().map(|bible| link(path, &bible.path)).collect();
             let mut ids = Vec::new();
             for (version, new) in (1..).zip(versions) {
-                if at == 0 && versions[..version as usize - 1].contains(new) {
+                if is_book && versions[..version as usize - 1].contains(new) {
                     project.note(format!("version {version} is the same as an earlier one"));
                     continue;
                 }
@@ -240,7 +241,7 @@ impl Revision {
                 let choice = Some(choice).filter(|_| self.versions > 1);
                 ids.extend(Proposals::add(path, [base, new], &note, choice)?);
             }
-            if at == 0 {
+            if is_book {
                 suggested = ids;
             } else if self.versions == 1 {
                 project.note(format!("{} has suggestions too", path.display()));

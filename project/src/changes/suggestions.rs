@@ -17,6 +17,7 @@ use crate::{
         held::{FileDiff, Held, put_together},
         proposals::{Proposal, Proposals},
     },
+    text::shell_word,
 };
 
 #[derive(Debug, Clone, Serialize)]
@@ -149,7 +150,7 @@ pub(super) fn stored(file: &Path, ids: &[u32]) -> Result<Vec<Proposal>> {
     waiting.retain(|proposal| ids.contains(&proposal.id));
     match ids.iter().find(|id| waiting.iter().all(|proposal| proposal.id != **id)) {
         Some(id) => Err(Error::usage(format!("{} has no suggestion {id}", file.display()))
-            .hint(format!("`xsarena author suggestions {}` lists them", file.display()))),
+            .hint(format!("`xsarena author suggestions {}` lists them", shell_word(file)))),
         None => Ok(waiting),
     }
 }

@@ -115,3 +115,13 @@ fn a_comparison_shows_the_words_that_differ() {
     assert_eq!(spans[1..3], [(SpanKind::Removed, "home"), (SpanKind::Added, "back")]);
     assert_eq!((difference.line, &BOOK[difference.range.clone()]), (11, difference.old.as_str()));
 }
+
+#[test]
+fn a_command_in_a_hint_can_be_pasted() {
+    let folder = TempDir::new().unwrap();
+    let file = folder.path().join("Mara's mill.md");
+    fs::write(&file, BOOK).unwrap();
+    for error in [reject(&file, &[1]).unwrap_err(), version(&file, 1, Side::Before).unwrap_err()] {
+        assert!(error.hint.unwrap().ends_with(r"/Mara'\''s mill.md'` lists them"));
+    }
+}

@@ -14,6 +14,7 @@ use crate::{
         history::{Change, History, Record, State},
         manuscript::refuse_published,
     },
+    text::shell_word,
 };
 
 /// One change to a file.
@@ -50,7 +51,7 @@ pub fn history(file: &Path) -> Result<Vec<Entry>> {
 pub fn version(file: &Path, number: u32, side: Side) -> Result<String> {
     let change = History::of(file).numbered(number).ok_or_else(|| {
         Error::usage(format!("{} has no change {number}", file.display()))
-            .hint(format!("`xsarena author history {}` lists them", file.display()))
+            .hint(format!("`xsarena author history {}` lists them", shell_word(file)))
     })?;
     files::read_text(if side == Side::Before { &change.before } else { &change.after })
 }

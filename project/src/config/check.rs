@@ -31,14 +31,13 @@ pub fn check(project: &Project) -> Findings {
     }
     let spare = selector.each_named().filter(|(name, _)| !chosen.iter().any(|it| it == name));
     findings.warnings.extend(spare.filter_map(|(_, built)| Some(built.err()?.message)));
-    for entry in project.settings.in_force().iter().filter(|it| it.key.name == "concurrency.*") {
-        let name = &entry.path[1];
-        if project.nats().is_none()
-            && !selector.names().any(|known| known.eq_ignore_ascii_case(name))
-        {
-            findings
-                .warnings
-                .push(format!("{}: this project has no backend named `{name}`", entry.place));
+    if project.nats().is_none() {
+        for cap in project.settings.in_force().iter().filter(|it| it.key.name == "concurrency.*") {
+            let name = &cap.path[1];
+            if !selector.names().any(|known| known.eq_ignore_ascii_case(name)) {
+                let warning = format!("{}: this project has no backend named `{name}`", cap.place);
+                findings.warnings.push(warning);
+            }
         }
     }
     findings
@@ -50,9 +49,11 @@ pub(super) fn unknown_directives(project: &Project, settings: &Settings) -> Vec<
     for (key, kind) in DIRECTIVE_KEYS {
         let Some(entry) = settings.entry(key) else { continue };
         let names = if entry.value.is_array() { entry.get() } else { vec![entry.get::<String>()] };
-        errors.extend(
-            names.iter().filter_map(|name| Some(entry.locate(catalogue.take(kind, name).err()?))),
-        );
+        for name in names {
+            if let Err(error) = catalogue.take(kind, &name) {
+                errors.push(entry.locate(error));
+            }
+        }
     }
     errors
 }

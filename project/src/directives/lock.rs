@@ -39,15 +39,15 @@ impl Lock {
     /// Of every file under `directives/` as it is now, but for the generated index.
     pub fn of_project(root: &Path) -> Result<Self> {
         let mut directives = Digests::new();
-        let walk = ignore::WalkBuilder::new(root.join(DIRECTIVES_FOLDER))
-            .standard_filters(false)
-            .hidden(true)
-            .build();
+        let walk = files::walk_visible(&root.join(DIRECTIVES_FOLDER)).build();
         for entry in walk.flatten().filter(|entry| entry.path().is_file()) {
             let bytes = files::read_bytes(entry.path())?;
             // Text is hashed as it is read, so that line endings are no change.
-            let text = files::read_text(entry.path()).map(String::into_bytes);
-            directives.insert(files::relative(root, entry.path()), sha256(&text.unwrap_or(bytes)));
+            let digest = match files::decode(&bytes, entry.path()) {
+                Ok(text) => sha256(files::with_newlines(&text).as_bytes()),
+                Err(_) => sha256(&bytes),
+            };
+            directives.insert(files::relative(root, entry.path()), digest);
         }
         directives.remove(INDEX_FILE);
         let generated_at = format!("{:.0}", jiff::Timestamp::now());

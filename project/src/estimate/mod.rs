@@ -67,20 +67,20 @@ pub async fn estimate(project: &Project, work: &Work, options: &WorkOptions) -> 
     let staging = project.staging(&work.order, options);
     let mut work = work.clone();
     work.order.expect_cache(reads_cache_cheaply(project, &staging));
-    estimate_adjusted(project, &work, options, &staging, |_| {}).await
+    estimate_adjusted(project, work, options, &staging, |_| {}).await
 }
 
 /// `adjust` changes the forecast phases, for a job that will not make just those calls.
 pub async fn estimate_adjusted(
     project: &Project,
-    work: &Work,
+    mut work: Work,
     options: &WorkOptions,
     staging: &Staging,
     adjust: impl FnOnce(&mut Vec<Phase>),
 ) -> Result<Estimate> {
     let cast = Cast { models: models(project, options, staging).await?, staging };
     let window_of = |stage| cast.model(stage).tariff.window;
-    let work = work.fitted_to(window_of(Stage::Review));
+    work.order.fit_to(window_of(Stage::Review));
     let mut forecast = xsarena_authoring::forecast(work.order.clone(), &work.blobs, window_of)?;
     adjust(&mut forecast.phases);
     forecast.phases.retain(|phase| phase.calls > 0);

@@ -125,3 +125,21 @@ pub(super) fn no_coordinator(link: &Link, error: &ClientError) -> String {
         None => "waiting for the process that holds the store".into(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stores_fault_is_known_by_its_words_alone() {
+        let hint = |fault: StoreError| {
+            explain(ClientError::Refused(Refusal::Failed(fault.to_string()))).hint
+        };
+        let path = || ".xsarena/store.redb".into();
+        let io = |cause: &str| StoreError::Io { path: path(), cause: cause.into() };
+        let damaged = StoreError::Damaged { path: path(), cause: "a page is cut short".into() };
+        assert_eq!(hint(damaged).as_deref(), Some(DAMAGED));
+        assert_eq!(hint(io("No space left on device")).as_deref(), Some(FULL));
+        assert_eq!(hint(io("Permission denied")), None);
+    }
+}

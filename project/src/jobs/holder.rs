@@ -65,24 +65,19 @@ impl Holder {
             Seat::Holding(_, store) => Some(store.clone()),
             Seat::Joined(_) => None,
         };
-        let (stopping, (report, failure)) = (CancellationToken::new(), watch::channel(None));
-        let stop = stopping.clone();
-        let keeper =
-            tokio::spawn(
-                async move { drop(report.send_replace(place.keep(seat, stop).await.err())) },
-            );
+        let stopping = CancellationToken::new();
+        let (report, failure) = watch::channel(None);
+        let kept = place.keep(seat, stopping.clone());
+        let keeper = tokio::spawn(async move {
+            report.send_replace(kept.await.err());
+        });
         Ok(Self { store, stopping, failure, keeper })
     }
 
     pub async fn failed(&self) -> Error {
-        let failure = self
-            .failure
-            .clone()
-            .wait_for(Option::is_some)
-            .await
-            .ok()
-            .and_then(|failure| failure.clone());
-        failure.unwrap_or_else(|| Error::failed("the coordinator stopped"))
+        let mut failure = self.failure.clone();
+        let reported = failure.wait_for(Option::is_some).await.ok().and_then(|it| it.clone());
+        reported.unwrap_or_else(|| Error::failed("the coordinator stopped"))
     }
 
     pub async fn leave(self) {

@@ -12,6 +12,7 @@ use xsarena_authoring::{Order, Spec};
 use xsarena_protocol::{Client, ClientError, JobId, JobState, Refusal, Submission};
 
 use crate::{
+    files,
     project::Project,
     work::{READERS, Work},
 };
@@ -70,7 +71,7 @@ fn differs_only_by_readers(earlier: &Submission, project: &Project, work: &Work)
 fn last_touched(paths: &[PathBuf]) -> Option<Timestamp> {
     let mut latest = None;
     for path in paths {
-        for entry in ignore::WalkBuilder::new(path).standard_filters(false).hidden(true).build() {
+        for entry in files::walk_visible(path).build() {
             let file = entry.ok()?.path().metadata().ok()?;
             latest = latest.max(Timestamp::new(file.ctime(), file.ctime_nsec() as i32).ok());
         }

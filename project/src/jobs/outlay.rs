@@ -58,7 +58,7 @@ impl Session {
         }
         let project = self.project.with_default_choices(&earlier.options.route.choices);
         let options = WorkOptions { concurrency: earlier.options.concurrency, ..options.clone() };
-        estimate_adjusted(&project, &work, &options, staging, adjust).await
+        estimate_adjusted(&project, work, &options, staging, adjust).await
     }
 }
 

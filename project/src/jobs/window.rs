@@ -30,7 +30,9 @@ impl Session {
         let offers = self.offers_on(route).await;
         let chosen = offers.iter().filter(|offer| is_chosen(offer, choices));
         let window = chosen.filter_map(|offer| offer.window).min();
-        work.fitted_to(window.or_else(|| project.window_for(&work.order)))
+        let window = window.or_else(|| project.window_for(&work.order));
+        work.order.fit_to(window);
+        work
     }
 
     /// Waits for the coordinator to hear from the route's own worker, if it has one.

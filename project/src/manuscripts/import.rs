@@ -31,7 +31,7 @@ pub(super) fn is_document(path: &Path) -> bool {
 }
 
 /// Where the Markdown of `original` goes unless the author says otherwise: beside it.
-pub fn markdown_beside(original: &Path) -> PathBuf {
+pub(super) fn markdown_beside(original: &Path) -> PathBuf {
     if !original.is_dir() {
         let is_markdown = files::has_extension(original, "md");
         return original.with_extension(if is_markdown { "imported.md" } else { "md" });
@@ -46,7 +46,7 @@ pub fn markdown_beside(original: &Path) -> PathBuf {
 }
 
 /// Reads `original` for a manuscript at `out`, and says what was decided and what was left out.
-pub fn import(project: &Project, original: &Path, out: &Path) -> Result<Imported> {
+pub(super) fn import(project: &Project, original: &Path, out: &Path) -> Result<Imported> {
     let shown = original.display();
     let real = original.canonicalize().map_err(|error| {
         Error::usage(format!("cannot read {shown}: {error}")).hint("check the path")

@@ -25,7 +25,6 @@ pub use self::{
     deck_format::{DeckFormat, GAP, sides},
     difference::unified_diff,
     editing::{continue_work, edit_work, translation_path},
-    import::{import, markdown_beside},
     intake::{ImportReport, import_to},
     manuscript::{Manuscript, read_manuscript},
     material::read_material,

@@ -17,6 +17,7 @@ use crate::{
     error::{Error, Result},
     files,
     project::Project,
+    text::shell_word,
 };
 
 const MENDED: &str = "Mended by a review";
@@ -165,8 +166,9 @@ fn replace(path: &Path, base: &str, new: &str, what: &str) -> Result<PathBuf> {
 
 pub(crate) fn edited_meanwhile(path: &Path) -> Error {
     let name = path.display();
+    let command = format!("xsarena author suggestions {}", shell_word(path));
     Error::failed(format!("{name} was edited in the same place meanwhile, and is left as it is"))
-        .hint(format!("the model's changes wait for you in `xsarena author suggestions {name}`"))
+        .hint(format!("the model's changes wait for you in `{command}`"))
 }
 
 /// Lets the mends be undone in a book that was written to `path` as `text`. False if there are

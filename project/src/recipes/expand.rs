@@ -97,11 +97,12 @@ impl<'a> Expander<'a> {
 
     /// `text` stands in `source`, at `start` or below it.
     fn text(&mut self, text: &str, source: Source, start: &Place, usage: Usage) -> Result<String> {
-        let (mut expanded, mut rest) = (String::new(), text);
+        let mut expanded = String::new();
+        let mut rest = text;
         while let Some(at) = rest.find(['$', '{']) {
             expanded.push_str(&rest[..at]);
-            let (tag, length) =
-                tag(&rest[at..]).map_or((None, 1), |(tag, length)| (Some(tag), length));
+            let (tag, length) = tag(&rest[at..]).unzip();
+            let length = length.unwrap_or(1);
             let (written, after) = rest[at..].split_at(length);
             let place = || line_of(written, source.text, start);
             let piece = match tag {

@@ -48,7 +48,8 @@ pub(crate) struct Backends<'a> {
 impl<'a> Backends<'a> {
     pub fn new(settings: &'a Settings, stored: &'a [Choice]) -> Self {
         let variable = |name: &str| std::env::var(name).ok().filter(|key| !key.trim().is_empty());
-        let (named, caps) = (settings.section("backends"), settings.section("concurrency"));
+        let named = settings.section("backends");
+        let caps = settings.section("concurrency");
         Self { settings, stored, variable, named, caps, needs_keys: true }
     }
 
@@ -347,7 +348,7 @@ impl<'a> Backends<'a> {
             return Error::usage(format!(
                 "the backend `{name}` has neither a `kind` nor a `base_url`"
             ))
-            .hint(format!("add one under `backends.{name}` in {}", CONFIG_FILE));
+            .hint(format!("add one under `backends.{name}` in {CONFIG_FILE}"));
         }
         let error = unknown_name("backend", name, self.names());
         let keys = ["backend"].into_iter().chain(STAGE_KEYS);

@@ -284,7 +284,9 @@ fn bare_include(items: &[Node]) -> Option<Shape> {
 
 /// Pairs keys with their values, and lets `<<` bring in the keys of another map.
 fn fields(items: Vec<Node>) -> Result<Vec<Field>> {
-    let (mut own, mut merged, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    let mut own = Vec::new();
+    let mut merged = Vec::new();
+    let mut seen = HashSet::new();
     let mut items = items.into_iter();
     while let (Some(Node { place, shape }), Some(node)) = (items.next(), items.next()) {
         let name = match shape {

@@ -18,7 +18,7 @@ use crate::{
 
 #[derive(Args)]
 #[command(group = clap::ArgGroup::new("job").multiple(true).requires("deep").args(
-    ["context", "concurrency", "priority", "max_cost", "max_tokens", "overwrite", "dry_run"],
+    ["context", "concurrency", "priority", "max_cost", "max_tokens", "tier", "overwrite", "dry_run"],
 ))]
 pub(crate) struct Continuity {
     /// The manuscript: Markdown, or anything that `author import` takes

@@ -29,10 +29,8 @@ impl Stats {
             "Chapter", "Words", "Tokens", "Reading", "Flesch", "LIX", "Density", "Fillers",
             "Sentence",
         ];
-        let mut rows = vec![header.map(String::from).to_vec()];
-        rows.extend(stats.chapters.iter().map(|chapter| row(&chapter.title, &chapter.measures)));
-        rows.push(row("Whole book", &stats.total));
-        terminal::table(&rows);
+        let chapters = stats.chapters.iter().map(|chapter| row(&chapter.title, &chapter.measures));
+        terminal::headed_table(&header, chapters.chain([row("Whole book", &stats.total)]));
         Ok(Exit::Done)
     }
 }

@@ -59,8 +59,8 @@ fn markdown_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for entry in ignore::WalkBuilder::new(folder).sort_by_file_path(Ord::cmp).build() {
         let path = entry.map_err(Error::usage)?.into_path();
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        if path.is_file() && (extension == "md" || extension == "markdown") {
+        let is_markdown = ["md", "markdown"].iter().any(|it| files::has_extension(&path, it));
+        if is_markdown && path.is_file() {
             found.push(path);
         }
     }

@@ -67,7 +67,7 @@ impl History {
             context.print(&entries, format!("{} has no earlier version.", self.file.display()));
             return Ok(Exit::Done);
         }
-        let mut rows = vec![["N", "WHEN", "CHANGE"].map(String::from).to_vec()];
+        let mut rows = Vec::new();
         for Entry { number, what, time, state, .. } in entries {
             let when = time.to_zoned_datetime(TimeZone::system()).strftime("%F %R").to_string();
             let remark = match state {
@@ -77,7 +77,7 @@ impl History {
             };
             rows.push(vec![number.to_string(), when, what + remark]);
         }
-        terminal::table(&rows);
+        terminal::headed_table(&["N", "WHEN", "CHANGE"], rows);
         Ok(Exit::Done)
     }
 }

@@ -36,15 +36,8 @@ impl Rewrite {
         let task = EditTask::Lossless(kind);
         let (name, text) = match self.input.as_deref() {
             Some(path) if self.in_place => {
-                return self
-                    .flags
-                    .change(
-                        context,
-                        &Manuscript::read(&context.project, path.as_ref())?,
-                        None,
-                        task,
-                    )
-                    .await;
+                let manuscript = Manuscript::read(&context.project, path.as_ref())?;
+                return self.flags.change(context, &manuscript, None, task).await;
             }
             None | Some("-") => ("standard input".into(), standard_input()?),
             Some(path) if is_path(path) => {

@@ -35,8 +35,7 @@ pub(super) fn list(context: &Context, kinds: &[Kind]) -> Result<Exit> {
         terminal::json(&rows);
         return Ok(Exit::Done);
     }
-    let header = ["KIND", "NAME", "FROM", "SUMMARY"].map(String::from).to_vec();
     let cells = |it: Listed| vec![it.kind.to_string(), it.name, it.source, it.summary];
-    terminal::table(&[header].into_iter().chain(rows.into_iter().map(cells)).collect::<Vec<_>>());
+    terminal::headed_table(&["KIND", "NAME", "FROM", "SUMMARY"], rows.into_iter().map(cells));
     Ok(Exit::Done)
 }

@@ -10,7 +10,7 @@ use xsarena_protocol::{Advert, BackendKind, ClientError, Refusal, Role, TabState
 use crate::{
     context::Context,
     exit::Exit,
-    terminal::{self, plural},
+    terminal::{self, counted, plural},
 };
 
 #[derive(Serialize)]
@@ -50,10 +50,8 @@ async fn check_coordinator(context: &Context, checks: &mut Vec<Check>) -> Vec<Ad
     let session = match context.visit_session().await {
         Ok(session) => session,
         Err(error) => {
-            checks.push(Check::new(
-                if context.project.nats().is_some() { "nats" } else { "store" },
-                Err(error),
-            ));
+            let name = if context.project.nats().is_some() { "nats" } else { "store" };
+            checks.push(Check::new(name, Err(error)));
             return Vec::new();
         }
     };
@@ -79,15 +77,7 @@ async fn check_coordinator(context: &Context, checks: &mut Vec<Check>) -> Vec<Ad
     };
     checks.push(Check::new("store", health.map(describe).map_err(explain)));
     if reached && !session.is_local() {
-        let workers = nodes.iter().filter(|node| node.role == Role::Worker);
-        let outcome = match workers
-            .fold((0, 0), |(count, slots), node| (count + 1, slots + u64::from(node.slots)))
-        {
-            (0, _) => Err(Error::failed("none is connected")
-                .hint("start one with `xsarena-worker --nats URL --backend NAME`")),
-            (count, slots) => Ok(format!("{}, {}", plural(count, "worker"), plural(slots, "slot"))),
-        };
-        checks.push(Check::new("workers", outcome));
+        checks.push(Check::new("workers", workers(&nodes)));
     }
     if reached && !session.is_alone() {
         for found in session.client.check_backends().await.unwrap_or_default() {
@@ -120,29 +110,35 @@ async fn check_backends(context: &Context, nodes: &[Advert], checks: &mut Vec<Ch
     for (backend, outcome) in backends.iter().zip(reached) {
         let outcome = match outcome {
             Ok(offer) if offer.kind == BackendKind::Null => Ok("simulated text".into()),
-            Ok(offer) if offer.kind == BackendKind::Bridge => {
-                match nodes
-                    .iter()
-                    .flat_map(|node| &node.tabs)
-                    .filter(|tab| tab.state == TabState::Ready)
-                    .count()
-                {
-                    0 => Err(Error::failed("no browser tab is ready")
-                        .hint("`xsarena ops nodes` shows each tab's state")),
-                    ready => Ok(format!("{} ready", plural(ready as u64, "tab"))),
-                }
-            }
+            Ok(offer) if offer.kind == BackendKind::Bridge => ready_tabs(nodes),
             Ok(offer) => {
-                let window = offer.window.map(|tokens| format!("a window of {tokens} tokens"));
-                Ok([Some(offer.address), offer.model, window]
-                    .into_iter()
-                    .flatten()
-                    .collect::<Vec<_>>()
-                    .join(", "))
+                let mut facts = vec![offer.address];
+                facts.extend(offer.model);
+                facts.extend(offer.window.map(|tokens| format!("a window of {tokens} tokens")));
+                Ok(facts.join(", "))
             }
             Err(fault) => Err(Error::failed(fault.message).hint(fault.hint)),
         };
         checks.push(Check::new(&format!("backend {}", backend.name), outcome));
+    }
+}
+
+fn workers(nodes: &[Advert]) -> Result<String> {
+    let workers: Vec<_> = nodes.iter().filter(|node| node.role == Role::Worker).collect();
+    if workers.is_empty() {
+        return Err(Error::failed("none is connected")
+            .hint("start one with `xsarena-worker --nats URL --backend NAME`"));
+    }
+    let slots = workers.iter().map(|node| u64::from(node.slots)).sum();
+    Ok(format!("{}, {}", counted(workers.len(), "worker"), plural(slots, "slot")))
+}
+
+fn ready_tabs(nodes: &[Advert]) -> Result<String> {
+    let tabs = nodes.iter().flat_map(|node| &node.tabs);
+    match tabs.filter(|tab| tab.state == TabState::Ready).count() {
+        0 => Err(Error::failed("no browser tab is ready")
+            .hint("`xsarena ops nodes` shows each tab's state")),
+        ready => Ok(format!("{} ready", counted(ready, "tab"))),
     }
 }
 

@@ -6,7 +6,11 @@ use xsarena_project::{
 };
 use xsarena_protocol::{Advert, Role};
 
-use crate::{context::Context, exit::Exit, terminal};
+use crate::{
+    context::Context,
+    exit::Exit,
+    terminal::{self, summary},
+};
 
 pub(super) async fn run(context: &Context) -> Result<Exit> {
     let mut nodes = Vec::new();
@@ -25,10 +29,8 @@ pub(super) async fn run(context: &Context) -> Result<Exit> {
             "start a service with `xsarena ops service start`, or name a cluster with --nats URL",
         );
     } else {
-        let header = ["ROLE", "ID", "HOST", "STATE", "BUSY", "OFFERS"].map(String::from).to_vec();
-        terminal::table(
-            &[header].into_iter().chain(nodes.iter().flat_map(rows)).collect::<Vec<_>>(),
-        );
+        let header = ["ROLE", "ID", "HOST", "STATE", "BUSY", "OFFERS"];
+        terminal::headed_table(&header, nodes.iter().flat_map(rows));
     }
     Ok(Exit::Done)
 }
@@ -49,7 +51,7 @@ fn rows(node: &Advert) -> Vec<Vec<String>> {
         node.role.as_str().into(),
         node.id.to_string(),
         node.host.clone(),
-        word(node.state),
+        summary::state(node.state),
         busy,
         offers,
     ];
@@ -59,11 +61,14 @@ fn rows(node: &Advert) -> Vec<Vec<String>> {
             .detail
             .as_ref()
             .map_or(tab.adapter.clone(), |detail| format!("{}: {detail}", tab.adapter));
-        vec!["  tab".into(), tab.id.clone(), tab.site.clone(), word(tab.state), busy, about]
+        vec![
+            "  tab".into(),
+            tab.id.clone(),
+            tab.site.clone(),
+            summary::state(tab.state),
+            busy,
+            about,
+        ]
     });
     [own].into_iter().chain(tabs).collect()
-}
-
-fn word(state: impl serde::Serialize) -> String {
-    serde_json::json!(state).as_str().unwrap_or_default().replace('_', " ")
 }

@@ -33,6 +33,10 @@ const SILENCE: Duration = HEARTBEAT.saturating_mul(5);
 const JOBS_ASKED_FOR: usize = 200;
 const EVENTS_KEPT: usize = 50;
 
+const NODE_HEADER: &[&str] = &["NODE", "ROLE", "STATE", "BUSY", "OFFERS"];
+const JOB_HEADER: &[&str] = &["JOB", "STATE", "DONE", "TOKENS", "COST", "TITLE"];
+const EVENT_HEADER: &[&str] = &["TIME", "JOB", "EVENT", "WORKER", "DETAIL"];
+
 #[derive(Args)]
 pub(crate) struct Top {
     /// Print one view and exit, as --json also does
@@ -66,7 +70,9 @@ impl Top {
 
         let once = self.once || context.global.json;
         let screen = (!once && Term::stdout().is_term()).then(Screen::enter);
-        let (mut view, mut signals, mut shown) = (View::default(), Signals::new(), Vec::new());
+        let mut view = View::default();
+        let mut signals = Signals::new();
+        let mut shown = Vec::new();
         let mut redraws = tokio::time::interval_at((Instant::now() + REDRAW).into(), REDRAW);
         redraws.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let mut has_asked = false;
@@ -144,8 +150,8 @@ impl View {
         // The headline, three headers, and a blank line after each of the four.
         let group = Table::from_iter(self.group.members().iter().map(members::row));
         let mut room = height.saturating_sub(if group.is_empty() { 9 } else { 11 });
-        let mut table = |header: &str, rows: Table, share: usize| {
-            let header = header.split(' ').map(String::from).collect();
+        let mut table = |header: &[&str], rows: Table, share: usize| {
+            let header = header.iter().map(|&name| name.into()).collect();
             let taken = rows.len().min(room.div_ceil(share));
             room -= taken;
             [header].into_iter().chain(rows.into_iter().take(taken)).collect()
@@ -155,18 +161,17 @@ impl View {
             tables.push(table(members::HEADER, group, 1));
         }
         tables.extend([
-            table("NODE ROLE STATE BUSY OFFERS", self.adverts().flat_map(node_rows).collect(), 2),
-            table("JOB STATE DONE TOKENS COST TITLE", self.jobs.iter().map(job_row).collect(), 2),
-            table("TIME JOB EVENT WORKER DETAIL", self.events.iter().map(event_row).collect(), 1),
+            table(NODE_HEADER, self.adverts().flat_map(node_rows).collect(), 2),
+            table(JOB_HEADER, self.jobs.iter().map(job_row).collect(), 2),
+            table(EVENT_HEADER, self.events.iter().map(event_row).collect(), 1),
         ]);
         tables
     }
 
     fn headline(&self, link: &Link) -> String {
         let of_role = |role| self.adverts().filter(move |node| node.role == role);
-        let (busy, slots) = of_role(Role::Worker).fold((0_u64, 0_u64), |(busy, slots), it| {
-            (busy + u64::from(it.busy), slots + u64::from(it.slots))
-        });
+        let busy: u64 = of_role(Role::Worker).map(|node| u64::from(node.busy)).sum();
+        let slots: u64 = of_role(Role::Worker).map(|node| u64::from(node.slots)).sum();
         let active = self.jobs.iter().filter(|job| job.state.is_active()).count();
         let state = if !link.status().borrow().up {
             "NATS cannot be reached".into()
@@ -185,16 +190,19 @@ impl View {
 
 fn node_rows(node: &Advert) -> Table {
     let offers: Vec<_> = node.offers.iter().map(|offer| offer.backend.as_str()).collect();
-    let (id, role, state) = (node.id.to_string(), node.role.as_str().into(), json!(node.state));
-    let word = |state: serde_json::Value| state.as_str().unwrap_or_default().replace('_', " ");
-    let mut rows =
-        vec![vec![id, role, word(state), meter(node.busy, node.slots), offers.join(", ")]];
+    let mut rows = vec![vec![
+        node.id.to_string(),
+        node.role.as_str().into(),
+        summary::state(node.state),
+        meter(node.busy, node.slots),
+        offers.join(", "),
+    ]];
     for tab in &node.tabs {
         let busy = meter(tab.slots.saturating_sub(tab.free), tab.slots);
         rows.push(vec![
             tab.id.clone(),
             "tab".into(),
-            word(json!(tab.state)),
+            summary::state(tab.state),
             busy,
             tab.site.clone(),
         ]);

@@ -19,7 +19,9 @@ pub(crate) struct ConfigMigrate {
 impl ConfigMigrate {
     pub fn run(self, context: &Context) -> Result<Exit> {
         let verb = if self.dry_run { "would retire" } else { "retired" };
-        let (mut retired, mut backups, mut lines) = (Vec::new(), Vec::new(), Vec::new());
+        let mut retired = Vec::new();
+        let mut backups = Vec::new();
+        let mut lines = Vec::new();
         for Retirement { file, keys, backup, .. } in
             config::migrate(&context.project, self.dry_run)?
         {

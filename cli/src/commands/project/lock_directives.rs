@@ -3,7 +3,7 @@
 use clap::Args;
 use xsarena_project::{Error, Result, directives::Lock, layout::LOCK_FILE};
 
-use crate::{context::Context, exit::Exit};
+use crate::{context::Context, exit::Exit, terminal::counted};
 
 #[derive(Args)]
 pub(crate) struct LockDirectives {
@@ -21,9 +21,8 @@ impl LockDirectives {
 fn write_lock(context: &Context) -> Result<Exit> {
     let lock = Lock::of_project(&context.project.root)?;
     lock.write(&context.project.root)?;
-    let count = lock.directives.len();
-    let files = if count == 1 { "file" } else { "files" };
-    context.print(&lock, format!("recorded {count} {files} in {LOCK_FILE}"));
+    let files = counted(lock.directives.len(), "file");
+    context.print(&lock, format!("recorded {files} in {LOCK_FILE}"));
     Ok(Exit::Done)
 }
 

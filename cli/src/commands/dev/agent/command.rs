@@ -33,7 +33,9 @@ pub(super) async fn run(
     let mut child = command.process_group(0).kill_on_drop(true).spawn()?;
     let group = Group(child.id());
     let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
-    let (mut out, mut err, mut status) = (VecDeque::new(), VecDeque::new(), None);
+    let mut out = VecDeque::new();
+    let mut err = VecDeque::new();
+    let mut status = None;
     let finish = async {
         let exit = async {
             status = child.wait().await.ok();

@@ -110,23 +110,21 @@ impl Agent<'_> {
         let mut broken = 0;
         while self.report.steps < self.args.steps {
             let reply = self.turn(session).await?;
+            let step = format!("[{}/{}]", self.report.steps, self.args.steps);
             let (result, said) = match Tool::parse(&reply) {
                 Ok((Tool::Done { summary }, _)) => {
-                    (self.report.done, self.report.summary) = (true, summary);
+                    self.report.done = true;
+                    self.report.summary = summary;
                     return Ok(());
                 }
                 Ok((tool, said)) => {
                     broken = 0;
-                    let action = one_line(&tool.describe());
-                    terminal::note(format!("[{}/{}] {action}", self.report.steps, self.args.steps));
+                    terminal::note(format!("{step} {}", one_line(&tool.describe())));
                     (self.perform(tool).await?, said)
                 }
                 Err(cause) if broken + 1 < MAX_BROKEN_CALLS_IN_A_ROW => {
                     broken += 1;
-                    terminal::note(format!(
-                        "[{}/{}] no usable call",
-                        self.report.steps, self.args.steps
-                    ));
+                    terminal::note(format!("{step} no usable call"));
                     (Err(format!("{cause}. Write one tool call, or finish with done")), &*reply)
                 }
                 Err(_) => {
@@ -155,7 +153,8 @@ impl Agent<'_> {
     }
 
     async fn estimate(&self) -> Result<Exit> {
-        let (project, work) = (&self.context.project, self.next_turn());
+        let project = &self.context.project;
+        let work = self.next_turn();
         let mut options = WorkOptions::default();
         options.max_cost = self.args.max_cost;
         let steps = u64::from(self.args.steps);
@@ -164,18 +163,19 @@ impl Agent<'_> {
                 let history = TOKENS_PER_STEP * steps * (steps - 1) / 2;
                 phase.prompt_tokens = phase.prompt_tokens * steps + history;
                 phase.completion_tokens *= steps;
-                (phase.calls, phase.chain) = (steps, self.args.steps);
+                phase.calls = steps;
+                phase.chain = self.args.steps;
             }
         };
         let staging = project.staging(&work.order, &options);
-        let mut estimate =
-            estimate_adjusted(project, &work, &options, &staging, every_step).await?;
+        let mut estimate = estimate_adjusted(project, work, &options, &staging, every_step).await?;
         estimate.notes.push("This is for all of --steps. The agent may need fewer.".into());
         Ok(jobs::show_estimate(self.context, &estimate, None))
     }
 
     async fn turn(&mut self, session: &Session) -> Result<String> {
-        let (settings, work) = (self.context.project.job_options(), self.next_turn());
+        let settings = self.context.project.job_options();
+        let work = self.next_turn();
         let Report { tokens, cost_usd, steps, .. } = &mut self.report;
         let mut options = WorkOptions::default();
         options.max_cost =

@@ -231,12 +231,10 @@ mod tests {
         let (_folder, workspace) = project();
         assert!(workspace.propose("src/a.txt", "two", "2").err().unwrap().contains("2 places"));
         assert!(workspace.propose("src/a.txt", "", "2").is_err());
-        let change = workspace.propose("src/a.txt", "one\ntwo", "1\n2").unwrap();
-        assert!(
-            change.diff().contains("-one\n-two\n+1\n+2\n") || change.diff().contains("-one\n+1\n")
-        );
+        let change = workspace.propose("src/a.txt", "one\ntwo", "0\n1\ntwo").unwrap();
+        assert!(change.diff().ends_with("@@\n-one\n+0\n+1\n two\n two\n"), "{}", change.diff());
         change.apply().unwrap();
-        assert_eq!(fs::read_to_string(&change.path).unwrap(), "1\r\n2\r\ntwo\r\n");
+        assert_eq!(fs::read_to_string(&change.path).unwrap(), "0\r\n1\r\ntwo\r\ntwo\r\n");
         assert!(change.apply().unwrap_err().contains("changed meanwhile"));
     }
 }

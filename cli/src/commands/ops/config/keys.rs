@@ -10,12 +10,12 @@ use crate::{context::Context, exit::Exit, terminal};
 
 pub(super) fn run(context: &Context) -> Result<Exit> {
     if context.global.json {
-        let described = |key: &Key| json!({"name": key.name, "takes": key.kind.expected(), "default": key.default, "help": key.help});
+        let described = |Key { name, kind, default, help, .. }: &Key| json!({ "name": name, "takes": kind.expected(), "default": default, "help": help });
         terminal::json(&KEYS.iter().map(described).collect::<Vec<_>>());
         return Ok(Exit::Done);
     }
-    let rows = KEYS.iter().map(|key| [key.name, key.default.unwrap_or_default(), key.help]);
-    let rows = [["KEY", "DEFAULT", "MEANING"]].into_iter().chain(rows);
-    terminal::table(&rows.map(|row| row.map(String::from).to_vec()).collect::<Vec<_>>());
+    let row =
+        |key: &Key| vec![key.name.into(), key.default.unwrap_or_default().into(), key.help.into()];
+    terminal::headed_table(&["KEY", "DEFAULT", "MEANING"], KEYS.iter().map(row));
     Ok(Exit::Done)
 }

@@ -23,11 +23,13 @@ pub(super) fn show(context: &Context, entries: &[&Entry]) {
     };
     if context.global.json {
         let described = |entry: &&Entry| {
-            let (value, source) = (entry.masked(), entry.place.to_string());
-            (
-                entry.name(),
-                json!({"value": value, "layer": entry.layer, "source": source, "used": !is_dropped(entry)}),
-            )
+            let about = json!({
+                "value": entry.masked(),
+                "layer": entry.layer,
+                "source": entry.place.to_string(),
+                "used": !is_dropped(entry),
+            });
+            (entry.name(), about)
         };
         return terminal::json(&entries.iter().map(described).collect::<Map<_, _>>());
     }
@@ -37,8 +39,7 @@ pub(super) fn show(context: &Context, entries: &[&Entry]) {
         let note = if is_dropped(entry) { " (not used by this backend)" } else { "" };
         vec![entry.name(), text(&entry.masked()), text(&json!(entry.layer)), from + note]
     };
-    let header = ["KEY", "VALUE", "LAYER", "FROM"].map(String::from).to_vec();
-    terminal::table(&[header].into_iter().chain(entries.iter().map(row)).collect::<Vec<_>>());
+    terminal::headed_table(&["KEY", "VALUE", "LAYER", "FROM"], entries.iter().map(row));
 }
 
 pub(super) fn text(value: &Value) -> String {

@@ -18,8 +18,7 @@ pub(super) async fn run(context: &Context) -> Result<Exit> {
     if context.global.json {
         terminal::json(&members);
     } else {
-        let header = HEADER.split(' ').map(String::from).collect();
-        terminal::table(&[header].into_iter().chain(members.iter().map(row)).collect::<Vec<_>>());
+        terminal::headed_table(HEADER, members.iter().map(row));
     }
     if let Some(trouble) = roster.trouble() {
         terminal::warn(trouble);

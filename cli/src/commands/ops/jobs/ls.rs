@@ -49,9 +49,7 @@ pub(super) fn show_list(context: &Context, jobs: &[JobReport]) -> Exit {
     } else if jobs.is_empty() {
         terminal::note("No jobs.");
     } else {
-        let header = ["ID", "STATE", "DONE", "WORDS", "COST", "AGE", "TITLE", "KIND", "REASON"]
-            .map(String::from)
-            .to_vec();
+        let header = ["ID", "STATE", "DONE", "WORDS", "COST", "AGE", "TITLE", "KIND", "REASON"];
         let row = |job: &JobReport| {
             let age = jiff::Timestamp::now().duration_since(job.created_at).unsigned_abs();
             vec![
@@ -66,7 +64,7 @@ pub(super) fn show_list(context: &Context, jobs: &[JobReport]) -> Exit {
                 job.reason.clone().unwrap_or_default(),
             ]
         };
-        terminal::table(&[header].into_iter().chain(jobs.iter().map(row)).collect::<Vec<_>>());
+        terminal::headed_table(&header, jobs.iter().map(row));
     }
     Exit::Done
 }

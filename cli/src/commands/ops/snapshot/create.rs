@@ -77,7 +77,7 @@ impl Create {
             files::check_output(&self.out, self.overwrite || ours)?;
         }
         let mut packing = Packing {
-            zip: self.out.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip")),
+            zip: files::has_extension(&self.out, "zip"),
             redact: !self.no_redact && context.project.settings.is_on("redaction_enabled"),
             max_bytes: self.max_bytes.unwrap_or(usize::MAX).min(files::MAX_FILE_BYTES as usize),
             max_tokens: self.max_tokens.unwrap_or(usize::MAX),
@@ -205,22 +205,21 @@ impl Packing {
         if format::is_snapshot(&content) {
             return Err("an earlier snapshot".into());
         }
-        let text = files::decode(&content, path).ok();
-        let (secrets, tokens);
-        if let Some(text) = text {
+        let secrets;
+        let mut tokens = 0;
+        if let Ok(text) = files::decode(&content, path) {
             let (clean, count) = secrets::redact(&text);
             let text = if self.redact { &*clean } else { &text };
-            (secrets, tokens) = (count, token_ceiling(text) as usize);
-            if !self.zip || self.redact && count > 0 {
+            secrets = count;
+            tokens = token_ceiling(text) as usize;
+            if !self.zip || self.redact && secrets > 0 {
                 content = text.into();
             }
         } else {
-            (secrets, tokens) = (secrets::redact(&secrets::lossy_text(&content)).1, 0);
+            secrets = secrets::redact(&secrets::lossy_text(&content)).1;
             if !self.zip || self.redact && secrets > 0 {
-                return Err(format!(
-                    "not UTF-8{}",
-                    if secrets > 0 { ", with a secret" } else { "" }
-                ));
+                let reason = if secrets > 0 { "not UTF-8, with a secret" } else { "not UTF-8" };
+                return Err(reason.into());
             }
         }
         let bytes = self.bytes + content.len() + format::overhead(name, content.len(), self.zip);
@@ -231,7 +230,9 @@ impl Packing {
         } else if tokens > self.max_tokens {
             return Err("over the token budget".into());
         }
-        (self.bytes, self.tokens, self.secrets) = (bytes, tokens, self.secrets + secrets);
+        self.bytes = bytes;
+        self.tokens = tokens;
+        self.secrets += secrets;
         self.entries.push(Entry::new(name.into(), content));
         Ok(())
     }

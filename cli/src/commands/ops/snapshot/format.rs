@@ -10,8 +10,8 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use xsarena_project::{Result, files::MAX_FILE_BYTES, secrets};
+use xsarena_protocol::sha256;
 use zip::{ZipArchive, ZipWriter, result::ZipResult, write::SimpleFileOptions};
 
 const VERSION: u32 = 1;
@@ -29,7 +29,7 @@ pub(super) struct Entry {
 
 impl Entry {
     pub fn new(path: String, content: Vec<u8>) -> Self {
-        Self { path, sha256: Some(checksum(&content)), content }
+        Self { path, sha256: Some(sha256(&content)), content }
     }
 }
 
@@ -46,10 +46,6 @@ struct Manifest {
     sha256: BTreeMap<String, String>,
 }
 
-pub(super) fn checksum(content: &[u8]) -> String {
-    hex::encode(Sha256::digest(content))
-}
-
 /// At least the bytes that storing a file adds to its content.
 pub(super) fn overhead(path: &str, content: usize, zip: bool) -> usize {
     let name = serde_json::Value::from(path).to_string().len();
@@ -64,10 +60,11 @@ pub(super) fn is_snapshot(bytes: &[u8]) -> bool {
 
 pub(super) fn write_flat(entries: &[Entry]) -> Vec<u8> {
     let sums: String = entries.iter().filter_map(|entry| entry.sha256.as_deref()).collect();
-    let boundary = format!("====={}", &checksum(sums.as_bytes())[..12]);
+    let boundary = format!("====={}", &sha256(sums.as_bytes())[..12]);
     let mut flat = format!("{HEADER}{VERSION} {boundary}\n").into_bytes();
     for Entry { path, content, sha256 } in entries {
-        let (path, sum) = (serde_json::Value::from(path.as_str()), sha256.as_deref().unwrap_or(""));
+        let path = serde_json::Value::from(path.as_str());
+        let sum = sha256.as_deref().unwrap_or_default();
         flat.extend(format!("\n{boundary} {path} {sum}\n").bytes());
         flat.extend(content);
     }

@@ -32,7 +32,7 @@ impl Verify {
         for format::Entry { path, content, sha256 } in &contents.entries {
             match sha256 {
                 None => findings.push((path, 1, "added after the snapshot was made".into())),
-                Some(sum) if *sum != format::checksum(content) => {
+                Some(sum) if *sum != xsarena_protocol::sha256(content) => {
                     findings.push((path, 1, "does not match its checksum".into()));
                 }
                 Some(_) => {}
@@ -43,10 +43,8 @@ impl Verify {
         }
         let files = contents.entries.len();
         if context.global.json {
-            let findings: Vec<_> = findings
-            .iter()
-            .map(|(file, line, message)| json!({ "file": file, "line": line, "message": message }))
-            .collect();
+            let described = |(file, line, message): &(_, _, _)| json!({ "file": file, "line": line, "message": message });
+            let findings: Vec<_> = findings.iter().map(described).collect();
             terminal::json(&json!({ "files": files, "findings": findings }));
         } else if findings.is_empty() {
             terminal::out(format!(

@@ -5,7 +5,7 @@ use std::{path::Path, sync::LazyLock};
 use regex::{Captures, Regex};
 use xsarena_authoring::deck::Deck;
 use xsarena_project::{
-    Error, Project, Result,
+    Error, Project, Result, files,
     manuscripts::{GAP, sides},
 };
 
@@ -17,7 +17,7 @@ pub(super) struct Card {
 
 pub(super) fn read(project: &Project, path: &Path) -> Result<Vec<Card>> {
     let text = project.read_text(path)?;
-    let is_csv = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
+    let is_csv = files::has_extension(path, "csv");
     let cards = if is_csv { table(&text, delimiter(&text)).and_then(some) } else { parse(&text) };
     cards.map_err(|cause| {
         Error::usage(format!("{}{cause}", path.display())).hint(
@@ -106,7 +106,8 @@ fn table(text: &str, delimiter: char) -> Result<Vec<Card>, String> {
     let header = header(&rows);
     let margin = |(_, fields): &(_, Vec<String>)| fields.iter().position(|field| !field.is_empty());
     let first = rows.iter().filter_map(margin).min().unwrap_or(0);
-    let (start, front, back) = header.unwrap_or((0, first, first + 1));
+    let Layout { start, front, back } =
+        header.unwrap_or(Layout { start: 0, front: first, back: first + 1 });
     let columns = rows.get(start.saturating_sub(1)).map_or(0, |(_, fields)| fields.len());
     let read = |(line, fields): &Row| {
         if delimiter == ',' && fields.iter().skip(columns.max(2)).any(|field| !field.is_empty()) {
@@ -125,8 +126,15 @@ fn table(text: &str, delimiter: char) -> Result<Vec<Card>, String> {
 /// With its line.
 type Row = (usize, Vec<String>);
 
-/// Where the cards start, and the columns of their two sides, if a row names those.
-fn header(rows: &[Row]) -> Option<(usize, usize, usize)> {
+/// The row at which a table's cards start, and the columns of their two sides.
+struct Layout {
+    start: usize,
+    front: usize,
+    back: usize,
+}
+
+/// The layout, if a row names the columns.
+fn header(rows: &[Row]) -> Option<Layout> {
     rows.iter().enumerate().find_map(|(row, (_, fields))| {
         let column = |names: &str| {
             let is_name = |field: &String| {
@@ -134,7 +142,9 @@ fn header(rows: &[Row]) -> Option<(usize, usize, usize)> {
             };
             fields.iter().position(is_name)
         };
-        Some((row + 1, column("front question term")?, column("back answer definition")?))
+        let front = column("front question term")?;
+        let back = column("back answer definition")?;
+        Some(Layout { start: row + 1, front, back })
     })
 }
 
@@ -195,9 +205,9 @@ fn from_html(html: &str) -> String {
 #[cfg(test)]
 mod tests {
     use xsarena_authoring::deck::{Content, Item, Kind, Place};
+    use xsarena_project::manuscripts::DeckFormat;
 
     use super::*;
-    use xsarena_project::manuscripts::DeckFormat;
 
     fn deck(kind: Kind, content: Content) -> Deck {
         let place = Place { section: "塩".into(), line: 3 };
