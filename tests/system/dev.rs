@@ -22,6 +22,8 @@ fn a_simulation_counts_calls_and_failures_and_keeps_nothing() {
     project.write("script.txt", format!("{reply}\n---\n"));
     simulate(&["--script", "script.txt", "-o", "out.md"]).ok();
     assert!(project.read("out.md").contains(&reply));
+    simulate(&["-o", "out.html"]).ok();
+    assert!(project.read("out.html").contains("</html>"));
 }
 
 fn pipeline(project: &Project, more: &[&str], code: i32) -> String {
@@ -55,6 +57,19 @@ fn a_pipeline_reruns_only_what_changed_and_keeps_the_authors_edits() {
     let redone = pipeline(&project, &["--apply", "--redo", "polish"], 1);
     assert_eq!(redone, "unchanged failed unchanged blocked blocked");
     assert!(project.read("final.md").contains("My own words."));
+}
+
+#[test]
+fn a_clusters_credentials_reach_each_step() {
+    let project = Project::new();
+    project.write("secret", "hush");
+    project.write(
+        "steps.yml",
+        r#"steps: [{run: 'cd /; echo $XSARENA_NATS_USER $(cat "$XSARENA_NATS_PASSWORD_FILE")'}]"#,
+    );
+    let args = ["--apply", "--nats-user", "writer", "--nats-password-file", "secret"];
+    let run = project.run(&[&["dev", "pipeline", "run", "steps.yml"], &args[..]].concat());
+    run.ok().says("[command] writer hush");
 }
 
 #[test]

@@ -1,7 +1,11 @@
 //! Credentials and logging. A flag may name the file of a secret, never the secret: anyone on the
 //! machine can read a command line.
 
-use std::path::PathBuf;
+use std::{
+    ffi::OsString,
+    io,
+    path::{self, PathBuf},
+};
 
 use clap::{Args, ValueEnum};
 use xsarena_project::NatsCredentials;
@@ -54,5 +58,30 @@ impl ClusterFlags {
         credentials.creds = self.nats_creds.clone();
         credentials.ca = self.nats_ca.clone();
         credentials
+    }
+
+    /// These flags as the environment of a child, which may run in another folder.
+    pub fn variables(&self) -> io::Result<Vec<(&'static str, OsString)>> {
+        let mut variables = Vec::new();
+        if let Some(user) = &self.nats_user {
+            variables.push(("XSARENA_NATS_USER", user.into()));
+        }
+        for (name, file) in [
+            ("XSARENA_NATS_PASSWORD_FILE", &self.nats_password_file),
+            ("XSARENA_NATS_TOKEN_FILE", &self.nats_token_file),
+            ("XSARENA_NATS_CREDS", &self.nats_creds),
+            ("XSARENA_NATS_CA", &self.nats_ca),
+        ] {
+            if let Some(file) = file {
+                variables.push((name, path::absolute(file)?.into()));
+            }
+        }
+        if let Some(format) = self.log_format.and_then(|format| format.to_possible_value()) {
+            variables.push(("XSARENA_LOG_FORMAT", format.get_name().into()));
+        }
+        if let Some(level) = self.log_level {
+            variables.push(("XSARENA_LOG_LEVEL", level.as_str().into()));
+        }
+        Ok(variables)
     }
 }

@@ -12,6 +12,7 @@ use serde::Serialize;
 use xsarena_project::{
     Commission, Error, Result, files,
     jobs::{Finished, simulate},
+    publishing,
 };
 use xsarena_protocol::{BackendKind, Flag};
 use xsarena_worker::{BackendConfig, Simulation};
@@ -66,7 +67,9 @@ impl Simulate {
         let (_, work) =
             self.book.options().work(&context.project, Commission::about(&self.subject))?;
         let out = self.book.plan.out.as_deref();
-        out.map(|out| files::check_output(out, self.overwrite)).transpose()?;
+        if let Some(out) = out {
+            publishing::check_output(&context.project, out, self.overwrite)?;
+        }
         let slots = context.project.slots().unwrap_or(USUAL_SLOTS);
         let backend = BackendConfig {
             slots: Some(slots),
@@ -78,10 +81,14 @@ impl Simulate {
             ..BackendConfig::new("null", BackendKind::Null)
         };
 
+        let sources = work.sources.clone();
         let start = Instant::now();
         let Finished { status, output, .. } = simulate(backend, work).await?;
         let seconds = start.elapsed().as_secs_f64();
-        out.map(|out| files::write(out, output)).transpose()?;
+        if let Some(out) = out {
+            publishing::write_output(&context.project, out, output, &sources, self.overwrite)
+                .await?;
+        }
         let cost = |[prompt, reply]: [f64; 2]| {
             (status.prompt_tokens as f64 * prompt + status.completion_tokens as f64 * reply) / 1e6
         };

@@ -9,7 +9,7 @@ use clap::{Arg, ArgAction, Command, builder::ValueParser};
 use serde_json::{Map, Value};
 use xsarena_project::{
     Error, Result,
-    text::{nearest, one_line},
+    text::{nearest, one_line, shell_word},
 };
 
 const SHORT_NAMES: [(&str, &str); 5] = [
@@ -19,7 +19,7 @@ const SHORT_NAMES: [(&str, &str); 5] = [
     ("study", "study flashcards"),
     ("publish", "author publish"),
 ];
-const EDIT_IN_PLACE: [&str; 3] = ["polish", "revise", "continue"];
+const EDIT_IN_PLACE: [&str; 5] = ["polish", "revise", "review", "rename", "continue"];
 
 /// Makes the command tree of `xsarena`, which a step may use any part of.
 pub(super) type Tree = fn() -> Command;
@@ -54,7 +54,9 @@ impl Action {
         tree.build();
         let command = find(&tree, &options)?;
 
-        let (mut placed, mut inputs, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
+        let mut placed = Vec::new();
+        let mut inputs = Vec::new();
+        let mut outputs = Vec::new();
         for (key, value) in &with {
             let argument = argument(command, key, full)?;
             let mut values = texts(value);
@@ -68,8 +70,9 @@ impl Action {
             }
             match (argument.get_long(), argument.get_action(), value) {
                 (None, ..) => placed.push((argument.get_index(), values)),
-                (Some(long), ArgAction::SetTrue, Value::Bool(on)) => {
-                    options.extend(on.then(|| format!("--{long}")));
+                (Some(_), ArgAction::SetTrue, Value::Bool(false)) => {}
+                (Some(long), ArgAction::SetTrue, Value::Bool(true)) => {
+                    options.push(format!("--{long}"))
                 }
                 (Some(long), ..) => {
                     options.extend(values.iter().map(|one| format!("--{long}={one}")))
@@ -114,7 +117,7 @@ impl fmt::Display for Action {
             Self::Shell(script) => f.write_str(script.trim()),
             Self::Own { .. } => {
                 f.write_str("xsarena")?;
-                self.arguments(&[]).iter().try_for_each(|word| write!(f, " {}", quoted(word)))
+                self.arguments(&[]).iter().try_for_each(|word| write!(f, " {}", shell_word(word)))
             }
         }
     }
@@ -129,7 +132,7 @@ fn python_tool(uses: &str, with: &Map<String, Value>) -> Option<String> {
         "git-commit" => {
             let message =
                 with.get("message").map_or("Run the pipeline".into(), |m| texts(m).concat());
-            format!("git add . && git commit -m {}", quoted(&message))
+            format!("git add . && git commit -m {}", shell_word(&message))
         }
         _ => return None,
     })
@@ -172,14 +175,6 @@ fn argument<'a>(command: &'a Command, key: &str, uses: &str) -> Result<&'a Arg> 
         };
         Error::usage(format!("{uses} has no option {key}")).hint(hint)
     })
-}
-
-fn quoted(word: &str) -> String {
-    let plain = |c: char| c.is_alphanumeric() || "-_=./,:".contains(c);
-    if !word.is_empty() && word.chars().all(plain) {
-        return word.into();
-    }
-    format!("'{}'", word.replace('\'', r"'\''"))
 }
 
 /// One value or a list of them, as text.

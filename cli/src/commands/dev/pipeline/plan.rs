@@ -67,7 +67,8 @@ fn parse(text: &str, root: &Path, tree: Tree) -> Result<Vec<Step>> {
     }
     // A plain list names nothing that a step could need, and reads as a sequence.
     let in_order = written.iter().all(|step| step.id.is_none() && step.needs.is_null());
-    let (mut steps, mut needed) = (Vec::<Step>::new(), Vec::new());
+    let mut steps = Vec::<Step>::new();
+    let mut needed = Vec::new();
     for (position, written) in written.into_iter().enumerate() {
         needed.push(texts(&written.needs));
         let named = written.id.is_some() || written.name.is_some();
@@ -80,7 +81,9 @@ fn parse(text: &str, root: &Path, tree: Tree) -> Result<Vec<Step>> {
             }
             step.id = format!("{}-{}", step.id, position + 1);
         }
-        step.needs.extend(position.checked_sub(1).filter(|_| in_order));
+        if in_order && position > 0 {
+            step.needs.insert(position - 1);
+        }
         steps.push(step);
     }
     connect(&mut steps, &needed, in_order)?;
@@ -132,8 +135,11 @@ fn connect(steps: &mut [Step], needed: &[Vec<String>], in_order: bool) -> Result
             })?;
             steps[position].needs.insert(found);
         }
+        if in_order {
+            continue;
+        }
         let Step { inputs, needs, .. } = &mut steps[position];
-        for (output, &writer) in writers.iter().filter(|_| !in_order) {
+        for (output, &writer) in &writers {
             let feeds = |input: &PathBuf| input.starts_with(output) || output.starts_with(input);
             if writer != position && inputs.iter().any(feeds) {
                 needs.insert(writer);
@@ -145,7 +151,8 @@ fn connect(steps: &mut [Step], needed: &[Vec<String>], in_order: bool) -> Result
 
 fn sorted(steps: Vec<Step>) -> Result<Vec<Step>> {
     let mut waiting: Vec<_> = steps.into_iter().enumerate().collect();
-    let (mut sorted, mut moved_to) = (Vec::new(), HashMap::new());
+    let mut sorted = Vec::new();
+    let mut moved_to = HashMap::new();
     while !waiting.is_empty() {
         let ready = |step: &Step| step.needs.iter().all(|need| moved_to.contains_key(need));
         let Some(next) = waiting.iter().position(|(_, step)| ready(step)) else {
@@ -212,6 +219,8 @@ mod tests {
             ("steps: [{run: x, outputs: f}, {run: y, outputs: ./f}]", "both write"),
             ("steps: [{run: x, need: y}]", "need"),
             ("steps: [{uses: polish, with: {file: b.md}}]", "in place"),
+            ("steps: [{uses: author review, with: {file: b.md}}]", "in place"),
+            ("steps: [{uses: author rename, with: {file: b.md, old: A, new: B}}]", "in place"),
             ("steps: [{uses: study flashcard}]", "flashcard"),
             ("steps: [{uses: study, with: {file: b.md, cout: 3}}]", "has no option cout"),
             ("steps: [{uses: study, with: {file: b.md, count: many}}]", "many"),

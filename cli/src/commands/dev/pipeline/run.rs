@@ -77,13 +77,12 @@ impl Run {
         memory.lock()?;
         let interrupted = self.execute(context, &steps, &mut states, &mut memory).await?;
         self.print(context, &steps, &states);
-        let any = |exit| states.contains(&State::Stopped(exit));
-        Ok(match () {
-            () if interrupted || any(Exit::Interrupted) => Exit::Interrupted,
-            () if any(Exit::Failed) => Exit::Failed,
-            () if any(Exit::Paused) => Exit::Paused,
-            () => Exit::Done,
-        })
+        if interrupted {
+            return Ok(Exit::Interrupted);
+        }
+        let worst_first = [Exit::Interrupted, Exit::Failed, Exit::Paused];
+        let worst = worst_first.into_iter().find(|&exit| states.contains(&State::Stopped(exit)));
+        Ok(worst.unwrap_or(Exit::Done))
     }
 
     /// Returns whether the user interrupted the run.
@@ -115,13 +114,8 @@ impl Run {
                 let start = memory.start(step, steps)?;
                 let command = command(step, &context.global, memory.owns_outputs(step, &start));
                 terminal::note(format!("[{}] $ {}", step.id, step.action));
-                running.push(async move {
-                    (
-                        position,
-                        start,
-                        follow(command, step, &context.project.root, terminated).await,
-                    )
-                });
+                let ending = follow(command, step, &context.project.root, terminated);
+                running.push(async move { (position, start, ending.await) });
             }
             let (position, start, status) = tokio::select! {
                 biased;
@@ -150,7 +144,7 @@ impl Run {
     }
 
     fn print(&self, context: &Context, steps: &[Step], states: &[State]) {
-        let mut rows = vec![["STEP", "STATE", "NEEDS", "COMMAND"].map(String::from).to_vec()];
+        let mut rows = Vec::new();
         let mut objects = Vec::new();
         for (step, state) in steps.iter().zip(states) {
             let state = match state {
@@ -170,7 +164,7 @@ impl Run {
         if context.global.json {
             terminal::json(&json!({ "applied": self.apply, "steps": objects }));
         } else {
-            terminal::table(&rows);
+            terminal::headed_table(&["STEP", "STATE", "NEEDS", "COMMAND"], rows);
         }
     }
 }
@@ -185,21 +179,25 @@ fn command(step: &Step, global: &Global, owns_outputs: bool) -> io::Result<Comma
         ("nats", "XSARENA_NATS", &global.nats),
     ];
     let given = given.iter().filter_map(|(flag, name, value)| Some((flag, name, value.as_ref()?)));
-    match &step.action {
+    let mut command = match &step.action {
         Action::Shell(script) => {
             let mut command = shell(script);
             command.envs(given.map(|(_, name, value)| (name, value)));
-            Ok(command)
+            command
         }
         Action::Own { can_overwrite, .. } => {
             let mut extra: Vec<_> =
                 given.map(|(flag, _, value)| format!("--{flag}={value}")).collect();
-            extra.extend((*can_overwrite && owns_outputs).then(|| "--overwrite".into()));
+            if *can_overwrite && owns_outputs {
+                extra.push("--overwrite".into());
+            }
             let mut command = Command::new(std::env::current_exe()?);
             command.args(step.action.arguments(&extra));
-            Ok(command)
+            command
         }
-    }
+    };
+    command.envs(global.cluster.variables()?);
+    Ok(command)
 }
 
 async fn follow(
