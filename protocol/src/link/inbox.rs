@@ -34,8 +34,9 @@ pub(super) fn prefix(role: &str) -> String {
     format!("_INBOX.{role}.{:016x}", rand::random::<u64>())
 }
 
+/// Whether `_INBOX.>` covers it. No permission covers a subject with an empty token.
 pub(super) fn is_inbox(subject: &str) -> bool {
-    subject.starts_with("_INBOX.")
+    subject.starts_with("_INBOX.") && !subject.split('.').any(str::is_empty)
 }
 
 impl Inbox {

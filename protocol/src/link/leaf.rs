@@ -6,7 +6,6 @@ use bytes::Bytes;
 use futures_util::{Sink, SinkExt, Stream, StreamExt};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, oneshot, watch};
-
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{

@@ -3,6 +3,7 @@
 //! Both transports promise the same little: order from one sender, and no delivery guarantee.
 //! A subscriber that falls far behind loses messages. Payloads may be far over NATS's 1 MiB.
 
+mod discovery;
 #[cfg(any(test, feature = "fuzzing"))]
 pub(crate) mod fuzzed;
 mod inbox;
@@ -12,7 +13,7 @@ mod nats;
 mod parts;
 mod streams;
 
-use std::{any::Any, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use futures_util::{Sink, Stream};
@@ -71,7 +72,7 @@ pub enum LinkError {
 pub struct Message {
     pub subject: String,
     pub payload: Bytes,
-    /// Where to answer, if this is a request.
+    /// Where to answer, if this is a request. On NATS it is always an inbox.
     pub reply: Option<String>,
     no_responders: bool,
 }
@@ -95,7 +96,7 @@ pub struct Receipt(Vec<String>);
 
 /// Answers `$SRV` discovery until it is dropped.
 pub struct Announcement {
-    _service: Option<Box<dyn Any + Send + Sync>>,
+    _answering: JoinSet<()>,
 }
 
 impl Link {
@@ -212,9 +213,7 @@ impl Link {
         let mut results = self.subscribe(direct).await?;
         readers.spawn(async move {
             while let Some(Message { payload, reply, .. }) = results.next().await {
-                // Else a worker could have the coordinator publish wherever it liked.
-                let asker = reply.filter(|subject| inbox::is_inbox(subject));
-                let _ = sender.send((payload, Receipt(Vec::from_iter(asker)))).await;
+                let _ = sender.send((payload, Receipt(Vec::from_iter(reply)))).await;
             }
         });
         Ok(DurableQueue { deliveries, _readers: readers })
@@ -249,19 +248,24 @@ impl Link {
 
     /// Makes this node known to `$SRV.PING`, `INFO` and `STATS`.
     pub async fn announce(&self, role: Role, id: &NodeId) -> Result<Announcement, LinkError> {
-        let _service = match &self.0.transport {
-            Transport::Memory(_) => None,
-            Transport::Nats(nats) => Some(nats.announce(role, id).await?),
-        };
-        Ok(Announcement { _service })
+        let mut answering = JoinSet::new();
+        if let Transport::Nats(_) = self.0.transport {
+            for (subject, answer) in discovery::answers(role, id) {
+                let mut questions = self.subscribe(&subject).await?;
+                let link = self.clone();
+                answering.spawn(async move {
+                    while let Some(question) = questions.next().await {
+                        link.respond(&question, answer.clone()).await;
+                    }
+                });
+            }
+        }
+        Ok(Announcement { _answering: answering })
     }
 
     /// Resolves when NATS denies this node a subject, which it otherwise does in silence.
     pub async fn denied(&self) -> LinkError {
-        match &self.0.transport {
-            Transport::Nats(nats) => nats.denied("").await,
-            Transport::Memory(_) => std::future::pending().await,
-        }
+        self.denial_of("").await
     }
 
     /// Joins this in-process link to another process's, which runs [`Link::serve_leaf`] on the
@@ -321,18 +325,19 @@ impl Link {
             send.await?;
             pending.answer().await
         };
-        let denial = async {
-            match &self.0.transport {
-                Transport::Nats(nats) => nats.denied(subject).await,
-                Transport::Memory(_) => std::future::pending().await,
-            }
-        };
         tokio::select! {
             biased;
             answer = tokio::time::timeout(timeout, answer) => answer.unwrap_or(Err(LinkError::TimedOut)),
             // The answer went with the old connection.
             _ = status.changed() => Err(LinkError::TimedOut),
-            error = denial => Err(error),
+            error = self.denial_of(subject) => Err(error),
+        }
+    }
+
+    async fn denial_of(&self, subject: &str) -> LinkError {
+        match &self.0.transport {
+            Transport::Nats(nats) => nats.denied(subject).await,
+            Transport::Memory(_) => std::future::pending().await,
         }
     }
 }

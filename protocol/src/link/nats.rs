@@ -1,10 +1,9 @@
 //! The NATS transport.
 
-use std::{any::Any, path::PathBuf, time::Duration};
+use std::{path::PathBuf, time::Duration};
 
 use async_nats::{
     Client, ConnectErrorKind, ConnectOptions, Event, ServerAddr, ServerError, StatusCode,
-    service::ServiceExt,
 };
 use bytes::Bytes;
 use futures_util::StreamExt;
@@ -14,14 +13,12 @@ use super::{
     LinkError, LinkStatus, MAX_MESSAGE_BYTES, Message, inbox,
     parts::{self, Assembly, Part},
 };
-use crate::{NodeId, Role};
+use crate::Role;
 
 /// Room for the headers, which count against the server's limit.
 const HEADER_ROOM: usize = 512;
 /// NATS's default limit. A leaf node or a gateway on the way may have it, whatever our server allows.
 const USUAL_MAX_PAYLOAD: usize = 1 << 20;
-/// How the subjects begin that a node needs to publish on.
-const OWN_SUBJECTS: [&str; 4] = ["_XSARENA.", "xsarena.", "_INBOX.", "$JS."];
 const REJECTED: &str = "it rejected the user, password or token";
 
 /// Deliberately not `Debug`: it holds secrets.
@@ -168,26 +165,6 @@ impl Nats {
         LinkError::Denied { address: self.address.clone(), cause }
     }
 
-    pub async fn announce(
-        &self,
-        role: Role,
-        id: &NodeId,
-    ) -> Result<Box<dyn Any + Send + Sync>, LinkError> {
-        let service = self
-            .client
-            .service_builder()
-            .description(format!("XSArena {} {id}", role.as_str()))
-            .start(format!("xsarena-{}", role.as_str()), env!("CARGO_PKG_VERSION").to_owned())
-            .await
-            .map_err(failed)?;
-        let (guard, dropped) = tokio::sync::oneshot::channel::<()>();
-        tokio::spawn(async move {
-            let _ = dropped.await;
-            let _ = service.stop().await;
-        });
-        Ok(Box::new(guard))
-    }
-
     /// Why there is no connection.
     fn lost(&self) -> LinkError {
         let address = self.address.clone();
@@ -205,7 +182,9 @@ impl Subscriber {
             let subject = message.subject.to_string();
             let no_responders = message.status == Some(StatusCode::NO_RESPONDERS);
             if let Some((payload, mut replies)) = self.assembly.add(message) {
-                return Some(Message { subject, payload, reply: replies.pop(), no_responders });
+                // Else an asker could publish with this node's rights, or have NATS deny the node.
+                let reply = replies.pop().filter(|subject| inbox::is_inbox(subject));
+                return Some(Message { subject, payload, reply, no_responders });
             }
         }
     }
@@ -273,8 +252,7 @@ fn report(event: Event, status: &watch::Sender<LinkStatus>, denial: &watch::Send
             status.send_modify(|status| status.up = false);
         }
         Event::ServerError(ServerError::Other(cause))
-            if cause.to_lowercase().contains("permissions")
-                && !is_about_a_strangers_inbox(&cause) =>
+            if cause.to_lowercase().contains("permissions") =>
         {
             denial.send_replace(cause);
         }
@@ -289,12 +267,6 @@ fn report(event: Event, status: &watch::Sender<LinkStatus>, denial: &watch::Send
         Event::SlowConsumer(_) => tracing::warn!("fell behind NATS, and dropped a message"),
         _ => {}
     }
-}
-
-/// An asker may name any subject for its answer, and that must not end the node that answers.
-fn is_about_a_strangers_inbox(denial: &str) -> bool {
-    let Some((_, subject)) = denial.split_once("for Publish to \"") else { return false };
-    !OWN_SUBJECTS.iter().any(|own| subject.starts_with(own))
 }
 
 pub(super) fn failed(error: impl ToString) -> LinkError {

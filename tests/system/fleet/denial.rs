@@ -1,5 +1,9 @@
 //! NATS takes a running program's rights away.
 
+use std::time::Duration;
+
+use futures_util::StreamExt;
+
 use crate::support::{Nats, Project, Tab};
 
 const WELCOME: &str = "user: node, password: sesame";
@@ -58,18 +62,24 @@ fn a_service_whose_user_is_revoked_does_not_blame_its_store() {
 }
 
 #[test]
-fn an_asker_with_an_inbox_that_a_node_may_not_answer_ends_no_node() {
-    let (project, nats) = start(&format!(
-        "{WELCOME}, permissions: {{ publish: {{ deny: \"elsewhere\" }} }} }}, {{ user: tool, password: tool"
-    ));
+fn a_node_answers_to_an_inbox_and_nowhere_else() {
+    let rights = r#"{ publish: ["_XSARENA.>", "xsarena.>", "_INBOX.>", "$JS.*.>"] }"#;
+    let (project, nats) =
+        start(&format!("{WELCOME}, permissions: {rights} }}, {{ user: tool, password: tool"));
     let service = project.start(SERVICE);
     service.wait_for_stderr("the worker is ready");
     tokio::runtime::Runtime::new().unwrap().block_on(async {
         let tool = async_nats::ConnectOptions::with_user_and_password("tool".into(), "tool".into());
         let tool = tool.connect(&nats.url).await.unwrap();
-        tool.publish_with_reply("$SRV.PING", "elsewhere", "".into()).await.unwrap();
-        tool.flush().await.unwrap();
+        let mut answers = tool.subscribe("*.answer").await.unwrap();
+        for subject in ["_XSARENA.leader", "$SRV.PING.xsarena-worker"] {
+            let denied = ["elsewhere", "$JS.elsewhere", "_INBOX."];
+            for reply in denied.into_iter().chain(["xsarena.answer", "_INBOX.answer"]) {
+                tool.publish_with_reply(subject, reply, "".into()).await.unwrap();
+            }
+            let first = tokio::time::timeout(Duration::from_secs(30), answers.next()).await;
+            assert_eq!(first.unwrap().unwrap().subject.as_str(), "_INBOX.answer");
+        }
     });
-    service.wait_for_stderr("NATS reported an error");
     project.run(&["run", "book", "Salt", "--backend", "null", "-o", "salt.md"]).ok();
 }
