@@ -65,20 +65,10 @@ pub(crate) fn parse<'a>(
 
 #[cfg(test)]
 mod tests {
-    use rand::{RngExt, SeedableRng, rngs::StdRng};
-
     use super::*;
 
     #[test]
     fn damaged_frames_and_streams_are_refused_or_read_consistently() {
-        let dice = &mut StdRng::seed_from_u64(1);
-        for seed in seeds() {
-            check(&seed);
-            for _ in 0..100 {
-                let mut damaged = seed.clone();
-                damaged[dice.random_range(1..seed.len())] = dice.random();
-                check(&damaged);
-            }
-        }
+        xsarena_protocol::damage::check_damaged(seeds(), check);
     }
 }

@@ -6,7 +6,7 @@ use std::{collections::BTreeSet, time::Duration};
 use openraft::{BasicNode, ChangeMembers};
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep, timeout};
-use xsarena_protocol::{ClientError, Link, LinkError, Refusal, subjects, wire};
+use xsarena_protocol::{Client, ClientError, Link, Refusal, subjects, wire};
 
 use crate::{Group, GroupMember, MemberId, Standing, replay::Command, roster::REPORT_EVERY};
 
@@ -38,22 +38,8 @@ enum Change {
 impl GroupRequest {
     /// Asks until a leader answers, since either request may bring an election.
     pub async fn send(self, link: &Link) -> Result<MemberId, ClientError> {
-        let began = Instant::now();
-        loop {
-            let answer = link.request(subjects::GROUP_API, wire::encode(&self), 2 * PATIENCE).await;
-            let error: ClientError = match answer {
-                Ok(answer) => match wire::decode::<Result<MemberId, Refusal>>(&answer) {
-                    Ok(Ok(id)) => return Ok(id),
-                    Ok(Err(refusal)) => refusal.into(),
-                    Err(error) => LinkError::Failed(error.to_string()).into(),
-                },
-                Err(error) => error.into(),
-            };
-            if !error.may_pass() || began.elapsed() > 2 * PATIENCE {
-                return Err(error);
-            }
-            sleep(REPORT_EVERY).await;
-        }
+        let client = Client::new(link.clone(), 2 * PATIENCE);
+        client.exchange_on(subjects::GROUP_API, wire::encode(&self)).await
     }
 }
 

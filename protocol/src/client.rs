@@ -74,12 +74,21 @@ impl Client {
     }
 
     async fn exchange<T: DeserializeOwned>(&self, payload: Bytes) -> Result<T> {
+        self.exchange_on(subjects::API, payload).await
+    }
+
+    /// For any request that is safe to repeat, and is answered with a `Result<T, Refusal>`.
+    pub async fn exchange_on<T: DeserializeOwned>(
+        &self,
+        subject: &str,
+        payload: Bytes,
+    ) -> Result<T> {
         let began = Instant::now();
         let mut timeout = Duration::from_secs(2);
         let mut pause = Duration::from_millis(5);
         loop {
             let error: ClientError =
-                match self.link.request(subjects::API, payload.clone(), timeout).await {
+                match self.link.request(subject, payload.clone(), timeout).await {
                     Ok(answer) => match wire::decode(&answer) {
                         Ok(Ok(answer)) => return Ok(answer),
                         Ok(Err(Refusal::Unavailable(why))) => Refusal::Unavailable(why).into(),

@@ -152,8 +152,6 @@ fn job() -> Value {
 
 #[cfg(test)]
 mod tests {
-    use rand::{RngExt, SeedableRng, rngs::StdRng};
-
     use super::*;
 
     #[test]
@@ -175,14 +173,6 @@ mod tests {
 
     #[test]
     fn damaged_messages_are_refused_or_read_consistently() {
-        let dice = &mut StdRng::seed_from_u64(1);
-        for seed in seeds() {
-            check(&seed);
-            for _ in 0..100 {
-                let mut damaged = seed.clone();
-                damaged[dice.random_range(1..seed.len())] = dice.random();
-                check(&damaged);
-            }
-        }
+        crate::damage::check_damaged(seeds(), check);
     }
 }

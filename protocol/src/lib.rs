@@ -8,7 +8,8 @@
 //!   messages do, with more in them.
 //! - [`bridge`]: what a worker and a bridge node exchange.
 //! - [`wire`], [`subjects`]: how and where messages travel.
-//! - `census`: refusing a message that would swell when it is read. `fuzzing`: checks of the readers.
+//! - `census`: refusing a message that would swell when it is read.
+//! - `fuzzing`, `damage`: checks of the readers.
 //! - [`controls`]: the characters that must not reach a terminal or a log.
 //! - `later`: reading a message from a later release as far as it can be read.
 //! - `link`: NATS, or memory. `client`: requests over a link.
@@ -25,6 +26,8 @@ pub mod bridge;
 mod census;
 mod client;
 pub mod controls;
+#[doc(hidden)]
+pub mod damage;
 mod event;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod fuzzing;
