@@ -58,12 +58,7 @@ impl OpenJob {
             Self::open(store, id, spec, blobs, provenance, xsarena_authoring::open_new)?;
         guarded(move || {
             let calls = open_job.workflow.start();
-            let new = NewJob {
-                calls: open_job.size(calls),
-                kind: open_job.workflow.kind().into(),
-                title: open_job.workflow.title().chars().take(MAX_TITLE_CHARS).collect(),
-                progress: open_job.workflow.progress(),
-            };
+            let new = open_job.describe(calls);
             (open_job, new)
         })
     }
@@ -108,12 +103,7 @@ impl OpenJob {
                 chunks.extend(outcome.chunk.map(|(number, _)| number));
                 applied.push(step);
             }
-            let job = NewJob {
-                kind: workflow.kind().into(),
-                title: workflow.title(),
-                progress: workflow.progress(),
-                calls: open_job.size(ready.into_values().collect()),
-            };
+            let job = open_job.describe(ready.into_values().collect());
             Rebuilt { job, applied, unused, chunks }
         })
     }
@@ -210,6 +200,15 @@ impl OpenJob {
         match self.ready.iter().filter(|call| !stored.contains(*call)).min() {
             Some(call) => Err(mismatch(call, Lacking::Store)),
             None => Ok(()),
+        }
+    }
+
+    fn describe(&mut self, ready: Vec<Call>) -> NewJob {
+        NewJob {
+            calls: self.size(ready),
+            kind: self.workflow.kind().into(),
+            title: self.workflow.title().chars().take(MAX_TITLE_CHARS).collect(),
+            progress: self.workflow.progress(),
         }
     }
 

@@ -227,6 +227,13 @@ impl Spending {
     }
 }
 
+impl LeaseRecord {
+    /// The label of the batch that is counted on for its result.
+    pub fn awaited_batch(&self) -> Option<&str> {
+        self.seat.as_ref().filter(|_| !self.expired).map(|seat| seat.label.as_str())
+    }
+}
+
 impl BatchRecord {
     fn status(&self) -> BatchStatus {
         let mut status = BatchStatus::default();

@@ -1,6 +1,8 @@
 //! One job of a damaged store: from the rows that are left to a job that can go on.
 
-use xsarena_protocol::{CallId, Event, EventKind, JobId, JobOptions, JobState, Staging};
+use std::collections::BTreeSet;
+
+use xsarena_protocol::{CallId, Event, EventKind, JobId, JobState};
 
 use super::Loss;
 use crate::{
@@ -9,6 +11,10 @@ use crate::{
     scheduler::{NewCall, NewJob},
     store::{Remains, Salvage},
 };
+
+const LOST_BATCH: &str = "a batch, which may have been paid for; resuming sends its calls again";
+
+type Leases = Vec<(CallId, u32, LeaseRecord)>;
 
 pub(super) struct Mended {
     /// Whether the job's rows must be removed before the records are written.
@@ -53,25 +59,30 @@ pub(super) fn mend(
         let records = vec![Record::Inputs(number, Box::new(inputs)), job];
         return Mended { starts_afresh: false, records, loss, unused: Vec::new() };
     }
-    match OpenJob::rebuild(&salvage.store, &inputs, &remains.steps) {
-        Err(why) => give_up(loss, &why, remains.steps),
-        Ok(rebuilt) => {
-            loss.title = Some(rebuilt.job.title.clone());
-            loss.is_kept = true;
-            loss.lost = describe(&remains, &rebuilt);
-            let mut record = remains
-                .record
-                .take()
-                .unwrap_or_else(|| first_record(number, &inputs, &rebuilt.job, &remains.events));
-            if record.steps as usize != rebuilt.applied.len() {
-                settle(&mut record, &rebuilt.job);
-            }
-            loss.needs_resuming = record.state == JobState::Paused;
-            let Rebuilt { job, applied, unused, .. } = rebuilt;
-            let records = rewrite(record, inputs, job.calls, applied, remains);
-            Mended { starts_afresh: true, records, loss, unused }
-        }
+    let rebuilt = match OpenJob::rebuild(&salvage.store, &inputs, &remains.steps) {
+        Ok(rebuilt) => rebuilt,
+        Err(why) => return give_up(loss, &why, remains.steps),
+    };
+    loss.lost = describe(&remains, &rebuilt);
+    let Rebuilt { job, applied, unused, .. } = rebuilt;
+    let kept = remains.record.take();
+    let mut record = kept.unwrap_or_else(|| first_record(number, &inputs, &job, &remains.events));
+
+    // A stored call that is not ready followed from a verdict that is lost.
+    let ready: BTreeSet<_> = job.calls.iter().map(|call| &call.id).collect();
+    remains.leases.retain(|(call, ..)| ready.contains(call) || !remains.calls.contains_key(call));
+    let has_lost_batch = give_up_broken_batches(&mut record, &mut remains.leases);
+    if has_lost_batch {
+        loss.lost.push(LOST_BATCH.into());
     }
+    if has_lost_batch || record.steps as usize != applied.len() {
+        settle(&mut record, &job);
+    }
+    loss.title = Some(job.title);
+    loss.is_kept = true;
+    loss.needs_resuming = record.state == JobState::Paused;
+    let records = rewrite(record, inputs, job.calls, applied, remains);
+    Mended { starts_afresh: true, records, loss, unused }
 }
 
 fn give_up(mut loss: Loss, why: &str, steps: Vec<Step>) -> Mended {
@@ -106,6 +117,19 @@ fn describe(remains: &Remains, rebuilt: &Rebuilt) -> Vec<String> {
     lost
 }
 
+/// A batch is collected only with both its record and its leases, and the job would wait for ever
+/// on either alone. Tells whether there was such a batch.
+fn give_up_broken_batches(job: &mut JobRecord, leases: &mut Leases) -> bool {
+    let awaited = leases.iter().filter_map(|(.., lease)| lease.awaited_batch());
+    let awaited: BTreeSet<_> = awaited.map(str::to_owned).collect();
+    let recorded: BTreeSet<_> = job.batches.iter().map(|it| it.intent.label.clone()).collect();
+    job.batches.retain(|batch| awaited.contains(&batch.intent.label));
+    for (.., lease) in leases {
+        lease.expired |= lease.awaited_batch().is_some_and(|label| !recorded.contains(label));
+    }
+    awaited != recorded
+}
+
 /// Stops a job that has work to do again, which may cost money.
 fn settle(record: &mut JobRecord, job: &NewJob) {
     record.progress = job.progress;
@@ -125,34 +149,23 @@ fn rewrite(
     steps: Vec<Step>,
     remains: Remains,
 ) -> Vec<Record> {
+    let Remains { events, calls: mut stored, leases, .. } = remains;
     let number = job.number;
     let mut records = vec![Record::Inputs(number, Box::new(inputs))];
-    (job.steps, job.events) = (steps.len() as u32, remains.events.len() as u64);
+    (job.steps, job.events) = (steps.len() as u32, events.len() as u64);
     records.extend((1..).zip(steps).map(|(index, step)| Record::Step(number, index, step)));
-    for (seq, event) in (1..).zip(remains.events) {
+    for (seq, event) in (1..).zip(events) {
         records.push(Record::Event(number, Event { seq, ..event }));
     }
-    let mut stored = remains.calls;
-    let mut leases = remains.leases;
-    for NewCall { id, chain, stage, input_tokens, output_tokens } in ready {
-        let call = stored.remove(&id).unwrap_or_else(|| {
+    for call in ready {
+        let record = stored.remove(&call.id).unwrap_or_else(|| {
             job.calls_made_ready += 1;
-            let attempts = leases.iter().filter(|(call, ..)| *call == id);
-            CallRecord {
-                chain,
-                order: job.calls_made_ready,
-                input_tokens,
-                output_tokens,
-                attempt: attempts.map(|(_, attempt, _)| *attempt).max().unwrap_or(0),
-                failures: 0,
-                shrinks: 0,
-                stage,
-            }
+            let own = leases.iter().filter(|(id, ..)| *id == call.id);
+            let attempt = own.map(|(_, attempt, _)| *attempt).max().unwrap_or(0);
+            CallRecord { attempt, ..call.record(job.calls_made_ready) }
         });
-        records.push(Record::Call(number, id, Some(call)));
+        records.push(Record::Call(number, call.id, Some(record)));
     }
-    // What is left of them followed from a verdict that is lost.
-    leases.retain(|(call, ..)| !stored.contains_key(call));
     records.push(job_record(job, &leases));
     for (call, attempt, lease) in leases {
         records.push(Record::Lease(number, call, attempt, Some(lease)));
@@ -160,7 +173,7 @@ fn rewrite(
     records
 }
 
-fn job_record(job: JobRecord, leases: &[(CallId, u32, LeaseRecord)]) -> Record {
+fn job_record(job: JobRecord, leases: &Leases) -> Record {
     let awaits_results = !job.batches.is_empty() || leases.iter().any(|(.., it)| !it.expired);
     Record::Job { open: job.state.is_active() || awaits_results, job: Box::new(job) }
 }
@@ -169,37 +182,18 @@ fn job_record(job: JobRecord, leases: &[(CallId, u32, LeaseRecord)]) -> Record {
 fn first_record(number: JobNumber, inputs: &Inputs, job: &NewJob, events: &[Event]) -> JobRecord {
     let now = jiff::Timestamp::now();
     let cost = events.last().and_then(|event| event.cost_usd);
+    let spending = Spending {
+        cost: cost.unwrap_or_default(),
+        cost_is_partial: cost.is_none(),
+        ..Spending::default()
+    };
+    let created_at = events.first().map_or(now, |event| event.ts);
     let mut record = JobRecord {
-        number,
-        id: inputs.id.clone(),
-        key: inputs.key.clone(),
-        kind: job.kind.clone(),
-        title: job.title.clone(),
-        out: None,
-        state: JobState::Paused,
-        reason: None,
-        options: JobOptions::default(),
-        staging: Staging::default(),
-        batches: Vec::new(),
-        progress: job.progress,
-        spending: Spending {
-            cost: cost.unwrap_or_default(),
-            cost_is_partial: cost.is_none(),
-            ..Spending::default()
-        },
-        notes: Vec::new(),
-        flags: Vec::new(),
-        window: None,
-        model: None,
+        spending,
         started: true,
-        simulated: false,
         real: true,
-        retries: 0,
-        calls_made_ready: 0,
-        steps: 0,
-        events: 0,
-        created_at: events.first().map_or(now, |event| event.ts),
         updated_at: now,
+        ..job.record(number, inputs, created_at)
     };
     settle(&mut record, job);
     record

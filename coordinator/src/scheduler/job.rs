@@ -17,6 +17,8 @@ use super::{
 use crate::records::{CallRecord, JobRecord, LeaseRecord, Record, StoredJob};
 
 const MAX_FLAGS: usize = 100;
+/// For a task that was sent just before a restart to show in its worker's heartbeat.
+const DELIVERY_AFTER_RESTART: Millis = 1_000;
 
 /// A call and an attempt at it.
 pub(super) type LeaseKey = (CallId, u32);
@@ -72,6 +74,23 @@ pub(super) struct Held {
     pub result: Option<Billed>,
 }
 
+impl NewCall {
+    /// The call before its first attempt. `order` is its number within its job.
+    pub fn record(&self, order: u64) -> CallRecord {
+        let &Self { chain, stage, input_tokens, output_tokens, .. } = self;
+        CallRecord {
+            chain,
+            order,
+            input_tokens,
+            output_tokens,
+            attempt: 0,
+            failures: 0,
+            shrinks: 0,
+            stage,
+        }
+    }
+}
+
 impl Held {
     pub fn has_slot(&self) -> bool {
         !self.record.expired && self.record.seat.is_none()
@@ -102,14 +121,14 @@ impl Job {
             appended: Vec::new(),
         };
         for (call, attempt, record) in stored.leases {
-            if let Some(seat) = record.seat.as_ref().filter(|_| !record.expired) {
-                job.watches.entry(seat.label.clone()).or_default().seats += 1;
+            if let Some(label) = record.awaited_batch() {
+                job.watches.entry(label.into()).or_default().seats += 1;
             }
             // The crash may have come between the commit and the sending.
             let held = Held {
                 record,
                 granted: now,
-                due: Some(now + 1_000),
+                due: Some(now + DELIVERY_AFTER_RESTART),
                 answered: false,
                 result: None,
             };
@@ -167,19 +186,10 @@ impl Job {
     }
 
     pub fn add_calls(&mut self, calls: Vec<NewCall>) {
-        for NewCall { id, chain, stage, input_tokens, output_tokens } in calls {
+        for call in calls {
             self.record.calls_made_ready += 1;
-            let order = self.record.calls_made_ready;
-            let record = CallRecord {
-                chain,
-                order,
-                input_tokens,
-                output_tokens,
-                attempt: 0,
-                failures: 0,
-                shrinks: 0,
-                stage,
-            };
+            let record = call.record(self.record.calls_made_ready);
+            let id = call.id;
             self.calls.insert(id.clone(), Call { record, phase: Phase::Ready, hearing: None });
             self.set_phase(&id, Phase::Ready);
             self.changed_calls.insert(id);

@@ -14,13 +14,12 @@ use super::{
 
 /// A task that its worker's heartbeat does not list after this long never arrived.
 const DELIVERY_TIME: Millis = 3_000;
+const DISK_FULL: &str =
+    "the disk of the store is full; `xsarena ops jobs gc --days N` removes old jobs";
 
 pub(super) fn key_of(lease: &Lease) -> LeaseKey {
     (lease.call.clone(), lease.attempt)
 }
-
-const DISK_FULL: &str =
-    "the disk of the store is full; `xsarena ops jobs gc --days N` removes old jobs";
 
 impl Scheduler {
     pub(super) fn dispatch(&mut self) {

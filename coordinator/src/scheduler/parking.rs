@@ -4,6 +4,7 @@
 //! They are committed together with the batch's intent, and only then is one worker told to send it.
 //! `collecting` takes over from there.
 
+use jiff::Timestamp;
 use xsarena_protocol::{
     BATCH_SETTLING, BatchCall, BatchIntent, BatchOrder, CallId, Consignment, Instruction, JobId,
     Lease, Tier, WARMING_TOKENS, sha256,
@@ -40,7 +41,7 @@ impl Scheduler {
         // Sending one call alone, to see what it costs, would take a day.
         let spending = &mut job.record.spending;
         spending.needs_prices |= lane.tariff.rates.is_none() && spending.dearest.is_none();
-        let label = job.next_label(epoch);
+        let label = job.next_label(epoch, now.wall);
         let (mut grants, mut bytes) = (Vec::new(), 0);
         let shortfall = loop {
             let Some((_, call)) = job.next_call() else { break None };
@@ -179,10 +180,11 @@ impl Job {
         self.warmed.is_some_and(|(steps, at)| steps == self.record.steps && now < at + STAYS_WARM)
     }
 
-    /// Named after the lease of its first call, which is never granted again.
-    fn next_label(&self, epoch: u32) -> String {
+    /// Named after the lease of its first call, and the time, since a rescued job may be granted that
+    /// lease again.
+    fn next_label(&self, epoch: u32, wall: Timestamp) -> String {
         let (call, record) = self.next_call().expect("a queued job has a ready call");
-        let lease = format!("{epoch} {} {call} {}", self.record.id, record.attempt);
+        let lease = format!("{epoch} {} {call} {} {wall}", self.record.id, record.attempt);
         format!("xsarena-{}", &sha256(lease.as_bytes())[..24])
     }
 

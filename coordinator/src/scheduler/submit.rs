@@ -1,10 +1,11 @@
 //! A job arrives, or arrives again.
 
+use jiff::Timestamp;
 use xsarena_authoring::Progress;
 use xsarena_protocol::{EventKind, JobId, JobOptions, JobState, Refusal, Staging, Submission};
 
 use super::{NewCall, Scheduler, job::Job, lifecycle::Move};
-use crate::records::{Inputs, JobRecord, Record, Spending, StoredJob};
+use crate::records::{Inputs, JobNumber, JobRecord, Record, Spending, StoredJob};
 
 /// What the workflow says of a new job.
 #[derive(Debug, Clone)]
@@ -15,24 +16,22 @@ pub(crate) struct NewJob {
     pub calls: Vec<NewCall>,
 }
 
-impl Scheduler {
-    pub fn submit(&mut self, submission: Submission, new: NewJob) {
-        let Submission { id, key, spec, blobs, out, provenance, options, redo: _ } = submission;
-        let wall = self.now.wall;
-        self.last_job += 1;
-        let record = JobRecord {
-            number: self.last_job,
-            id: id.clone(),
-            key: key.clone(),
-            kind: new.kind,
-            title: new.title.clone(),
-            out,
+impl NewJob {
+    /// The job before anything has happened to it, with the default options.
+    pub fn record(&self, number: JobNumber, inputs: &Inputs, created_at: Timestamp) -> JobRecord {
+        JobRecord {
+            number,
+            id: inputs.id.clone(),
+            key: inputs.key.clone(),
+            kind: self.kind.clone(),
+            title: self.title.clone(),
+            out: None,
             state: JobState::Pending,
             reason: None,
-            options,
+            options: JobOptions::default(),
             staging: Staging::default(),
             batches: Vec::new(),
-            progress: new.progress,
+            progress: self.progress,
             spending: Spending::default(),
             notes: Vec::new(),
             flags: Vec::new(),
@@ -45,11 +44,20 @@ impl Scheduler {
             calls_made_ready: 0,
             steps: 0,
             events: 0,
-            created_at: wall,
-            updated_at: wall,
-        };
-        let mut job = Job::restore(StoredJob { record, calls: Vec::new(), leases: Vec::new() }, 0);
+            created_at,
+            updated_at: created_at,
+        }
+    }
+}
+
+impl Scheduler {
+    pub fn submit(&mut self, submission: Submission, new: NewJob) {
+        let Submission { id, key, spec, blobs, out, provenance, options, redo: _ } = submission;
+        let wall = self.now.wall;
+        self.last_job += 1;
         let inputs = Inputs { id: id.clone(), key: key.clone(), spec, blobs, provenance };
+        let record = JobRecord { out, options, ..new.record(self.last_job, &inputs, wall) };
+        let mut job = Job::restore(StoredJob { record, calls: Vec::new(), leases: Vec::new() }, 0);
         job.append(Record::Inputs(self.last_job, Box::new(inputs)));
         job.emit(wall, EventKind::JobSubmitted, Some(new.title));
         job.add_calls(new.calls);

@@ -6,13 +6,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use redb::{Database, ReadTransaction, ReadableDatabase};
+use redb::{ReadTransaction, ReadableDatabase};
 use xsarena_protocol::folder_of;
 
 use super::{
-    CACHE_BYTES, FILE, Fault, Store, StoreError, check_format, guarded, migrate,
+    FILE, Fault, Store, StoreError, guarded, migrate,
     open::{self, Lock},
-    tables, write,
+    sync_folder_of, tables, write,
 };
 
 impl Store {
@@ -43,6 +43,7 @@ impl Store {
                 let next = tempfile::Builder::new().prefix(".xsarena-").tempfile_in(folder)?;
                 copy_into(next.as_file(), &database.begin_read()?)?;
                 let file = next.persist(path).map_err(|failed| failed.error)?;
+                sync_folder_of(path)?;
                 Ok(file.metadata()?.len())
             };
             copy().map_err(|fault| in_copy(fault, folder))
@@ -58,15 +59,9 @@ impl Store {
             fs::create_dir_all(folder)?;
             let restored = open::partial_in(folder)?;
             std::io::copy(&mut File::open(backup)?, &mut restored.as_file())?;
-            let database = Database::builder()
-                .set_cache_size(CACHE_BYTES)
-                .set_check_integrity_on_open(true)
-                .open(restored.path())?;
-            let format = check_format(&database.begin_read()?)?;
-            migrate::upgrade(&database, format.ok_or(Fault::Damaged("it is empty".into()))?)?;
-            let transaction = write::begin(&database)?;
-            write::branch_off(&transaction)?;
-            transaction.commit()?;
+            let database = open::checking().open(restored.path())?;
+            migrate::upgrade_copy(&database)?;
+            write::branch_off(&database)?;
             database.close()?;
             Ok(restored)
         })?;

@@ -9,13 +9,9 @@ use std::{
     path::Path,
 };
 
-use redb::{Database, WriteTransaction};
+use redb::{Database, ReadableDatabase, WriteTransaction};
 
-use super::{
-    Fault, pack,
-    tables::{self, META},
-    write,
-};
+use super::{Fault, check_format, sync_folder_of, tables, write};
 
 type Step = fn(&WriteTransaction) -> Result<(), Fault>;
 
@@ -42,6 +38,12 @@ pub(super) fn upgrade_in_place(database: &Database, path: &Path, from: u32) -> R
     Ok(())
 }
 
+/// A backup, or what another member has sent.
+pub(super) fn upgrade_copy(copy: &Database) -> Result<(), Fault> {
+    let format = check_format(&copy.begin_read()?)?;
+    upgrade(copy, format.ok_or_else(|| Fault::Damaged("it is empty".into()))?)
+}
+
 pub(super) fn upgrade(database: &Database, from: u32) -> Result<(), Fault> {
     take_steps(database, STEPS, from)
 }
@@ -52,7 +54,7 @@ fn take_steps(database: &Database, steps: &[Step], from: u32) -> Result<(), Faul
         step(&transaction)?;
     }
     tables::create_all(&transaction)?;
-    transaction.open_table(META)?.insert("format", &*pack(&(1 + steps.len() as u32)))?;
+    write::set_meta(&transaction, "format", &(1 + steps.len() as u32))?;
     Ok(transaction.commit()?)
 }
 
@@ -65,20 +67,15 @@ fn keep_copy(path: &Path, kept: &Path) -> io::Result<()> {
         return Err(error);
     }
     fs::rename(&partial, kept)?;
-    File::open(std::path::absolute(kept)?.parent().expect("a file is in a folder"))?.sync_all()
+    sync_folder_of(kept)
 }
 
 #[cfg(test)]
 mod tests {
-    use redb::ReadableDatabase;
-
     use super::*;
     use crate::store::{FILE, Store, meta};
 
-    const WRITE: Step = |transaction| {
-        transaction.open_table(META)?.insert("mark", &*pack(&1))?;
-        Ok(())
-    };
+    const WRITE: Step = |transaction| write::set_meta(transaction, "mark", &1);
     const FAIL: Step = |_| Err(Fault::Io("planted".into()));
 
     fn format_and_mark(database: &Database) -> [Option<u32>; 2] {

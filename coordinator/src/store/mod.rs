@@ -34,6 +34,7 @@ use std::{
 
 use redb::{Database, ReadTransaction, ReadableDatabase, ReadableTable};
 use serde::{Serialize, de::DeserializeOwned};
+use xsarena_protocol::folder_of;
 
 use self::{compact::Upkeep, file::Disk, open::open_database, tables::META};
 pub(crate) use self::{
@@ -159,8 +160,8 @@ impl Store {
     }
 
     /// Opens the file again if redb has given up on it, so that one damaged page or failed write
-    /// does not keep the rest from being read. That drops any commit that was not synced, so a store
-    /// that makes such commits must stay closed instead.
+    /// does not keep the rest from being read. That drops any commit that was not synced, which
+    /// [`Store::follow`] then finds out.
     fn recovering<T>(&self, outcome: Result<T, StoreError>) -> Result<T, StoreError> {
         let has_failed = || self.disk.has_failed.load(Ordering::Relaxed);
         if outcome.is_err() && has_failed() {
@@ -179,6 +180,18 @@ impl Store {
         action: impl FnOnce(&ReadTransaction) -> Result<T, Fault>,
     ) -> Result<T, StoreError> {
         self.with(|_, database| action(&database.begin_read()?))
+    }
+}
+
+impl Fault {
+    fn at(self, path: &Path) -> StoreError {
+        let path = path.to_owned();
+        match self {
+            Self::Held => StoreError::Held(path),
+            Self::Newer(found) => StoreError::Newer { path, found },
+            Self::Damaged(cause) => StoreError::Damaged { path, cause },
+            Self::Io(cause) => StoreError::Io { path, cause },
+        }
     }
 }
 
@@ -214,20 +227,15 @@ fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Fault> {
         .map_err(|error| Fault::Damaged(format!("a record is unreadable ({error})")))
 }
 
+/// Makes a new name for a file outlast a power cut.
+fn sync_folder_of(path: &Path) -> io::Result<()> {
+    fs::File::open(folder_of(path))?.sync_all()
+}
+
 /// redb can panic on a damaged page.
 fn guarded<T>(path: &Path, action: impl FnOnce() -> Result<T, Fault>) -> Result<T, StoreError> {
-    let outcome = catch_quietly(action);
-    outcome.unwrap_or_else(|_| Err(Fault::Damaged("a page is unreadable".into()))).map_err(
-        |fault| {
-            let path = path.to_owned();
-            match fault {
-                Fault::Held => StoreError::Held(path),
-                Fault::Newer(found) => StoreError::Newer { path, found },
-                Fault::Damaged(cause) => StoreError::Damaged { path, cause },
-                Fault::Io(cause) => StoreError::Io { path, cause },
-            }
-        },
-    )
+    let unreadable = |_| Err(Fault::Damaged("a page is unreadable".into()));
+    catch_quietly(action).unwrap_or_else(unreadable).map_err(|fault| fault.at(path))
 }
 
 /// Such a panic is reported as damage, so its own message would only confuse. Others show as before.

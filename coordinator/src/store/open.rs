@@ -10,7 +10,7 @@ use std::{
     sync::Arc,
 };
 
-use redb::{Database, ReadableDatabase, StorageBackend, backends::FileBackend};
+use redb::{Builder, Database, ReadableDatabase, StorageBackend, backends::FileBackend};
 use tempfile::NamedTempFile;
 use xsarena_protocol::folder_of;
 
@@ -19,7 +19,7 @@ use super::{
     file::{Disk, StoreFile},
     migrate,
     pages::{HEADER_BYTES, MAGIC},
-    write,
+    sync_folder_of, write,
 };
 
 /// Starts the name of whatever is to become the store.
@@ -63,6 +63,13 @@ pub(super) fn open_file(path: &Path, disk: &Arc<Disk>, check: bool) -> Result<Da
         .set_check_integrity_on_open(check)
         .create_with_backend(StoreFile::new(file, disk))?;
     Ok(database)
+}
+
+/// For a copy of a store, every page of which is checked as it is opened.
+pub(super) fn checking() -> Builder {
+    let mut builder = Database::builder();
+    builder.set_cache_size(CACHE_BYTES).set_check_integrity_on_open(true);
+    builder
 }
 
 /// An empty database in `file`, which is no store yet.
@@ -109,7 +116,7 @@ impl Lock {
             fs::hard_link(path, kept).or_else(|_| fs::rename(path, kept))?;
         }
         fs::rename(next, path)?;
-        File::open(folder_of(path))?.sync_all()?;
+        sync_folder_of(path)?;
         Ok(kept)
     }
 }
@@ -122,7 +129,7 @@ fn create(path: &Path) -> Result<(), Fault> {
     write::initialise(&database)?;
     database.close()?;
     match next.persist_noclobber(path) {
-        Ok(_) => Ok(File::open(folder_of(path))?.sync_all()?),
+        Ok(_) => Ok(sync_folder_of(path)?),
         // Another process was quicker.
         Err(_) if path.exists() => Ok(()),
         Err(failed) => Err(failed.error.into()),

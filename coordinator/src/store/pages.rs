@@ -41,7 +41,7 @@ pub(super) enum Shape {
     /// The name and definition of each table.
     Directory,
     /// The widths of keys and values, where they are fixed.
-    Table(Option<u32>, Option<u32>),
+    Table { key: Option<u32>, value: Option<u32> },
 }
 
 pub(super) struct Page<'a> {
@@ -109,7 +109,7 @@ impl Pointer {
     pub fn parse<'a>(&self, bytes: &'a [u8]) -> Option<Page<'a>> {
         let (key_width, value_width) = match self.shape {
             Shape::Directory => (None, None),
-            Shape::Table(key, value) => (key, value),
+            Shape::Table { key, value } => (key, value),
         };
         let count = usize::from(u16::from_le_bytes(array(bytes, 2)?));
         let list_bytes = |width: Option<u32>| if width.is_some() { 0 } else { 4 * count };
@@ -161,7 +161,7 @@ impl Table {
         Some(Self {
             name: String::from_utf8_lossy(name).into_owned(),
             rows: u64::from_le_bytes(array(definition, 1)?),
-            root: root(definition, 9, 10, Shape::Table(width(42)?, width(47)?)),
+            root: root(definition, 9, 10, Shape::Table { key: width(42)?, value: width(47)? }),
         })
     }
 }

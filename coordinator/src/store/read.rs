@@ -14,7 +14,7 @@ use super::{
 };
 use crate::records::{Inputs, JobNumber, JobRecord, Snapshot, Step, StoredJob};
 
-type Result<T> = std::result::Result<T, StoreError>;
+type Result<T, E = StoreError> = std::result::Result<T, E>;
 
 /// What a job's workflow is rebuilt from.
 pub(crate) struct Material {
@@ -27,14 +27,9 @@ pub(crate) struct Material {
 impl Store {
     pub(crate) fn snapshot(&self) -> Result<Snapshot> {
         self.read(|transaction| {
-            let mut snapshot = Snapshot {
-                epoch: meta(transaction, "epoch")?.unwrap_or_default(),
-                last_job: transaction
-                    .open_table(JOBS)?
-                    .last()?
-                    .map_or(0, |(number, _)| number.value()),
-                ..Snapshot::default()
-            };
+            let epoch = meta(transaction, "epoch")?.unwrap_or_default();
+            let last_job = transaction.open_table(JOBS)?.last()?.map_or(0, |(job, _)| job.value());
+            let mut snapshot = Snapshot { epoch, last_job, ..Snapshot::default() };
             for row in transaction.open_table(OPEN)?.iter()? {
                 snapshot.open_jobs.push(stored_job(transaction, row?.0.value())?);
             }
@@ -116,10 +111,12 @@ impl Store {
             let Some(number) = number_of(transaction, id)? else { return Ok(None) };
             let inputs =
                 unpack(transaction.open_table(INPUTS)?.get(number)?.ok_or_else(missing)?.value())?;
-            let steps = transaction.open_table(STEPS)?;
-            let rows = steps.range((number, 0)..(number + 1, 0))?.take_while(|_| with_steps);
-            let steps =
-                rows.map(|row| unpack(row?.1.value())).collect::<std::result::Result<_, _>>()?;
+            let mut steps = Vec::new();
+            if with_steps {
+                for row in transaction.open_table(STEPS)?.range((number, 0)..(number + 1, 0))? {
+                    steps.push(unpack(row?.1.value())?);
+                }
+            }
             let calls = stored_job(transaction, number)?.calls.into_iter().map(|(id, _)| id);
             Ok(Some(Material { inputs, steps, calls: calls.collect() }))
         })
@@ -141,17 +138,11 @@ impl Store {
     }
 }
 
-fn number_of(
-    transaction: &ReadTransaction,
-    id: &str,
-) -> std::result::Result<Option<JobNumber>, Fault> {
+fn number_of(transaction: &ReadTransaction, id: &str) -> Result<Option<JobNumber>, Fault> {
     Ok(transaction.open_table(IDS)?.get(id)?.map(|row| row.value()))
 }
 
-fn stored_job(
-    transaction: &ReadTransaction,
-    number: JobNumber,
-) -> std::result::Result<StoredJob, Fault> {
+fn stored_job(transaction: &ReadTransaction, number: JobNumber) -> Result<StoredJob, Fault> {
     let record = unpack(transaction.open_table(JOBS)?.get(number)?.ok_or_else(missing)?.value())?;
     let mut job = StoredJob { record, calls: Vec::new(), leases: Vec::new() };
     for row in transaction.open_table(WORK)?.range((number, "", 0)..(number + 1, "", 0))? {

@@ -3,10 +3,12 @@
 
 use std::fs::File;
 
-use redb::{Database, Durability, ReadTransaction, ReadableDatabase, ReadableTable};
+use redb::{
+    Database, Durability, ReadTransaction, ReadableDatabase, ReadableTable, backends::FileBackend,
+};
 
 use super::{
-    CACHE_BYTES, Fault, Store, StoreError, check_format, migrate,
+    Fault, Store, StoreError, migrate, open,
     tables::{self, META},
     write,
 };
@@ -65,8 +67,7 @@ impl Store {
     pub(crate) fn install(&self, copy: File) -> Result<(), StoreError> {
         self.with(|_, database| {
             let copy = open_copy(copy)?;
-            let format = check_format(&copy.begin_read()?)?;
-            migrate::upgrade(&copy, format.ok_or(Fault::Damaged("a copy is empty".into()))?)?;
+            migrate::upgrade_copy(&copy)?;
             let transaction = write::begin(database)?;
             for table in Vec::from_iter(transaction.list_tables()?) {
                 transaction.delete_table(table)?;
@@ -77,11 +78,7 @@ impl Store {
     }
 
     pub(crate) fn leave_group(&self) -> Result<(), StoreError> {
-        self.with(|_, database| {
-            let transaction = write::begin(database)?;
-            write::branch_off(&transaction)?;
-            Ok(transaction.commit()?)
-        })
+        self.with(|_, database| write::branch_off(database))
     }
 }
 
@@ -90,7 +87,5 @@ fn mark_in(transaction: &ReadTransaction) -> Result<Option<Vec<u8>>, Fault> {
 }
 
 fn open_copy(file: File) -> Result<Database, Fault> {
-    let mut builder = Database::builder();
-    builder.set_cache_size(CACHE_BYTES).set_check_integrity_on_open(true);
-    Ok(builder.create_with_backend(redb::backends::FileBackend::new(file))?)
+    Ok(open::checking().create_with_backend(FileBackend::new(file))?)
 }

@@ -21,7 +21,6 @@ use super::{
     check::Survey,
     guarded, meta, migrate,
     open::{self, Lock, PARTIAL},
-    pack,
     pages::{Shape, Table},
     search,
     tables::{self, BLOBS, EVENTS, EachTable, IDS, INPUTS, JOBS, META, STEPS, WORK},
@@ -150,9 +149,11 @@ impl Salvage {
                 let (_, call, attempt) = key.value();
                 let call = CallId::new(call);
                 if attempt == 0 {
-                    remains.calls.extend(unpack(value.value()).ok().map(|it| (call, it)));
-                } else {
-                    remains.leases.extend(unpack(value.value()).ok().map(|it| (call, attempt, it)));
+                    if let Ok(record) = unpack(value.value()) {
+                        remains.calls.insert(call, record);
+                    }
+                } else if let Ok(record) = unpack(value.value()) {
+                    remains.leases.push((call, attempt, record));
                 }
             }
             Ok(remains)
@@ -184,7 +185,10 @@ impl EachTable for Copier<'_> {
                 let width = |width: Option<usize>| width.map(|width| width as u32);
                 let mut root = found.root;
                 if let Some(root) = &mut root {
-                    root.shape = Shape::Table(width(K::fixed_width()), width(V::fixed_width()));
+                    root.shape = Shape::Table {
+                        key: width(K::fixed_width()),
+                        value: width(V::fixed_width()),
+                    };
                 }
                 survey.walk(self.source, root, |key, value| {
                     copy.insert(K::from_bytes(key), V::from_bytes(value))?;
@@ -210,7 +214,7 @@ fn copy_rows(source: &File, path: &Path) -> Result<(BTreeMap<String, u64>, bool)
     let (tables, is_newest) = search::find_tables(source, &file)?;
     let target = write::begin(&database)?;
     // Where the format number is lost, every step is taken again.
-    target.open_table(META)?.insert("format", &*pack(&1_u32))?;
+    write::set_meta(&target, "format", &1_u32)?;
     let mut copier = Copier {
         source,
         tables: &tables,

@@ -35,7 +35,8 @@ pub(super) fn find_steps(
     file: &File,
     mut found: impl FnMut((JobNumber, u32), Step) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
-    let shape = Shape::Table(Some(12), None);
+    let key_bytes = size_of::<JobNumber>() + size_of::<u32>();
+    let shape = Shape::Table { key: Some(key_bytes as u32), value: None };
     for offset in offsets(file)? {
         let Some(pointer) = Pointer::guess_leaf(file, offset, shape) else { continue };
         let bytes = pointer.fetch(file).unwrap_or_default();

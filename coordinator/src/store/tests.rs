@@ -125,7 +125,7 @@ fn a_newer_store_is_refused_by_name_and_left_untouched() {
     let store = Store::open(folder.path()).unwrap();
     let from_the_future = |_: &Opened, database: &Database| {
         let transaction = database.begin_write()?;
-        transaction.open_table(META)?.insert("format", &*pack(&(FORMAT + 1)))?;
+        write::set_meta(&transaction, "format", &(FORMAT + 1))?;
         Ok(transaction.commit()?)
     };
     store.with(from_the_future).unwrap();

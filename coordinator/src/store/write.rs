@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use redb::{Database, ReadableTable, WriteTransaction};
-use xsarena_protocol::{BlobId, NodeId};
+use serde::Serialize;
+use xsarena_protocol::BlobId;
 
 use super::{
     FORMAT, Fault, Store, StoreError, pack,
@@ -12,7 +13,7 @@ use super::{
     },
     unpack,
 };
-use crate::records::{Inputs, JobNumber, Record};
+use crate::records::{Inputs, JobNumber, LeaseRecord, Record};
 
 impl Store {
     pub(crate) fn commit(&self, records: &[Record]) -> Result<(), StoreError> {
@@ -86,7 +87,7 @@ fn write_rare(transaction: &WriteTransaction, record: &Record) -> Result<(), Fau
         }
         Record::RemoveJob(number) => remove_job(transaction, *number)?,
         Record::RemoveUnusedBlobs { spared } => remove_unused_blobs(transaction, spared)?,
-        Record::Resident(worker) => set_resident(transaction, worker)?,
+        Record::Resident(worker) => set_meta(transaction, "resident", worker)?,
         Record::Job { .. }
         | Record::Call(..)
         | Record::Lease(..)
@@ -105,29 +106,37 @@ pub(super) fn begin(database: &Database) -> Result<WriteTransaction, Fault> {
 
 pub(super) fn initialise(database: &Database) -> Result<(), Fault> {
     let transaction = begin(database)?;
-    transaction.open_table(META)?.insert("format", &*pack(&FORMAT))?;
-    transaction.open_table(META)?.insert("id", &*pack(&hex::encode(rand::random::<[u8; 8]>())))?;
+    set_meta(&transaction, "format", &FORMAT)?;
+    set_meta(&transaction, "id", &hex::encode(rand::random::<[u8; 8]>()))?;
     start_epoch(&transaction)?;
     tables::create_all(&transaction)?;
     Ok(transaction.commit()?)
 }
 
 /// Begins a history of its own, in no group. Attempt numbers will run again, so no earlier lease
-/// may be mistaken for a new one.
-pub(super) fn branch_off(transaction: &WriteTransaction) -> Result<(), Fault> {
-    start_epoch(transaction)?;
+/// may be mistaken for a new one. Only parked leases stay, since their batches are paid for and any
+/// worker can collect them.
+pub(super) fn branch_off(database: &Database) -> Result<(), Fault> {
+    let transaction = begin(database)?;
+    start_epoch(&transaction)?;
     transaction.open_table(META)?.remove(super::replica::MARK)?;
-    Ok(transaction.open_table(WORK)?.retain(|(_, _, attempt), _| attempt == 0)?)
+    let is_parked =
+        |row: &[u8]| unpack::<LeaseRecord>(row).is_ok_and(|lease| lease.awaited_batch().is_some());
+    transaction.open_table(WORK)?.retain(|(.., attempt), row| attempt == 0 || is_parked(row))?;
+    Ok(transaction.commit()?)
 }
 
 /// Random rather than counted, since one backup may be restored twice.
 pub(super) fn start_epoch(transaction: &WriteTransaction) -> Result<(), Fault> {
-    transaction.open_table(META)?.insert("epoch", &*pack(&rand::random::<u32>()))?;
-    Ok(())
+    set_meta(transaction, "epoch", &rand::random::<u32>())
 }
 
-fn set_resident(transaction: &WriteTransaction, worker: &NodeId) -> Result<(), Fault> {
-    transaction.open_table(META)?.insert("resident", &*pack(worker))?;
+pub(super) fn set_meta(
+    transaction: &WriteTransaction,
+    name: &str,
+    value: &impl Serialize,
+) -> Result<(), Fault> {
+    transaction.open_table(META)?.insert(name, &*pack(value))?;
     Ok(())
 }
 

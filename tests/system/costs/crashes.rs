@@ -26,6 +26,36 @@ fn a_batch_outlives_kill_9_and_the_same_command_collects_it() {
 }
 
 #[test]
+fn a_batch_that_was_out_at_a_backup_is_collected_after_the_restore() {
+    let customer = Customer::of(Provider::Anthropic);
+    customer.hand_in().kill();
+    for step in ["backup", "restore"] {
+        customer.site.project.run(&["ops", "store", step, "copy.redb"]).ok();
+    }
+    customer.provider.behave(|it| it.holds_batches = false);
+    customer.has_paid_once(&customer.write("batch", &[]).wait().ok().json(), 9);
+    assert_eq!(customer.provider.ledger().batches, 1);
+}
+
+#[test]
+fn a_rescue_pauses_a_job_that_has_lost_its_batch_and_resuming_sends_another() {
+    let (of_a_lease, of_the_job) = ("aborting", "calls_made_ready");
+    for field in [of_a_lease, of_the_job] {
+        let customer = Customer::of(Provider::Anthropic);
+        customer.hand_in().kill();
+        crate::store::spoil(&customer.site, field);
+        let report = customer.site.project.run(&["ops", "store", "rescue", "--json"]).ok().json();
+        let loss = &report["losses"][0];
+        assert!(loss["lost"].to_string().contains("a batch, which may have been paid"), "{report}");
+        assert_eq!(loss["needs_resuming"], true);
+
+        customer.provider.behave(|it| it.holds_batches = false);
+        assert_eq!(customer.write("batch", &[]).wait().ok().json()["chunks_done"], 9);
+        assert_eq!(customer.provider.ledger().batches, 2);
+    }
+}
+
+#[test]
 fn a_batch_whose_id_was_never_heard_is_found_and_not_created_again() {
     for provider in Provider::ALL {
         let customer = Customer::of(provider);

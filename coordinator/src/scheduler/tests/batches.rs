@@ -76,6 +76,17 @@ fn a_long_round_is_cut_into_batches_that_any_provider_takes() {
 }
 
 #[test]
+fn a_call_that_is_made_afresh_after_a_rescue_goes_in_a_batch_of_another_label() {
+    let label_after = |millis| {
+        let mut bench = bench();
+        bench.pass(millis);
+        bench.submit_batched(&[1; 2], usual());
+        bench.orders().remove(0).intent.label
+    };
+    assert_ne!(label_after(0), label_after(1_000));
+}
+
+#[test]
 fn a_job_cannot_be_removed_before_its_provider_is_told_to_cancel() {
     let (mut bench, id) = (bench(), "book".parse().unwrap());
     bench.submit_batched(&[1; 2], usual());
