@@ -91,7 +91,10 @@ impl Writer {
             Update::Events { job, first, last, lines } => self.log(job, first, last, &lines),
             Update::Status(status) => self.write_status(&status),
             Update::File(job, name, text) => self.replace(&job, name, text.as_bytes()),
-            Update::Remove(job) => fs::remove_dir_all(self.folder(&job)).or_else(ignore_missing),
+            Update::Remove(job) => {
+                self.logged.remove(&job);
+                fs::remove_dir_all(self.folder(&job)).or_else(ignore_missing)
+            }
             Update::RemoveOrphans => self.remove_orphans().or_else(ignore_missing),
             Update::Check(status, stale) => {
                 let _ = stale.send(self.check(&status)?);
@@ -193,4 +196,20 @@ impl Writer {
 
 fn ignore_missing(error: io::Error) -> io::Result<()> {
     if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_is_remembered_of_a_removed_job() {
+        let folder = tempfile::tempdir().unwrap();
+        let (store, root) = (Store::open(folder.path()).unwrap(), folder.path().join("jobs"));
+        let mut writer = Writer { store, root, logged: HashMap::default() };
+        let job = JobId::random();
+        writer.log(job.clone(), 1, 1, b"{}\n").unwrap();
+        writer.apply(Update::Remove(job.clone())).unwrap();
+        assert!(writer.logged.is_empty() && !writer.folder(&job).exists());
+    }
 }

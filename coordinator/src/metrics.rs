@@ -1,5 +1,7 @@
 //! Prometheus metrics. No label holds a user's text.
 
+use std::sync::atomic::AtomicU64;
+
 use prometheus_client::{
     metrics::{
         counter::Counter,
@@ -7,9 +9,8 @@ use prometheus_client::{
         gauge::Gauge,
         histogram::{Histogram, exponential_buckets},
     },
-    registry::Registry,
+    registry::{Metric, Registry},
 };
-use std::sync::atomic::AtomicU64;
 use xsarena_group::GroupMember;
 use xsarena_protocol::{Event, EventKind, TaskResult};
 
@@ -37,72 +38,24 @@ pub(crate) struct Metrics {
 
 impl Metrics {
     pub fn new() -> Self {
-        fn add<M: prometheus_client::registry::Metric + Clone>(
-            registry: &mut Registry,
-            name: &str,
-            help: &str,
-            metric: M,
-        ) -> M {
-            registry.register(name, help, metric.clone());
-            metric
-        }
-
         let mut registry = Registry::with_prefix("xsarena_coordinator");
-        let r = &mut registry;
+        let latency = Histogram::new(exponential_buckets(0.125, 2.0, 13));
+        registry.register("call_seconds", "How long model calls took", latency.clone());
+        let to = &mut registry;
         Self {
-            calls: add(r, "calls", "Model calls that have ended, by outcome", Labelled::default()),
-            events: add(
-                r,
-                "events",
-                "Job events by type, such as retry and chunk_done",
-                Labelled::default(),
-            ),
-            retries: add(
-                r,
-                "retries",
-                "Calls made again after a failure or a bad reply",
-                Counter::default(),
-            ),
-            tokens: add(r, "tokens", "Tokens used, by direction", Labelled::default()),
-            cost: add(
-                r,
-                "cost_usd",
-                "The cost of the calls whose price is known",
-                Counter::default(),
-            ),
-            latency: add(
-                r,
-                "call_seconds",
-                "How long model calls took",
-                Histogram::new(exponential_buckets(0.125, 2.0, 13)),
-            ),
-            active_jobs: add(
-                r,
-                "active_jobs",
-                "Jobs that are PENDING or RUNNING",
-                Gauge::default(),
-            ),
-            ready_calls: add(r, "queue_depth", "Calls that wait for a slot", Gauge::default()),
-            calls_in_flight: add(
-                r,
-                "calls_in_flight",
-                "Calls that workers are making",
-                Gauge::default(),
-            ),
-            slots: add(r, "slots", "Slots that workers offer", Gauge::default()),
-            leader: add(r, "leader", "1 while this coordinator runs the jobs", Gauge::default()),
-            voters_heard: add(
-                r,
-                "voters_heard",
-                "The group's voters that are heard",
-                Gauge::default(),
-            ),
-            lag: add(
-                r,
-                "member_lag",
-                "Entries of the leader's that a member lacks",
-                ByMember::default(),
-            ),
+            calls: add(to, "calls", "Model calls that have ended, by outcome"),
+            events: add(to, "events", "Job events by type, such as retry and chunk_done"),
+            retries: add(to, "retries", "Calls made again after a failure or a bad reply"),
+            tokens: add(to, "tokens", "Tokens used, by direction"),
+            cost: add(to, "cost_usd", "The cost of the calls whose price is known"),
+            latency,
+            active_jobs: add(to, "active_jobs", "Jobs that are PENDING or RUNNING"),
+            ready_calls: add(to, "queue_depth", "Calls that wait for a slot"),
+            calls_in_flight: add(to, "calls_in_flight", "Calls that workers are making"),
+            slots: add(to, "slots", "Slots that workers offer"),
+            leader: add(to, "leader", "1 while this coordinator runs the jobs"),
+            voters_heard: add(to, "voters_heard", "The group's voters that are heard"),
+            lag: add(to, "member_lag", "Entries of the leader's that a member lacks"),
             registry,
         }
     }
@@ -143,4 +96,10 @@ impl Metrics {
             .expect("a string can be written");
         text
     }
+}
+
+fn add<M: Metric + Clone + Default>(registry: &mut Registry, name: &str, help: &str) -> M {
+    let metric = M::default();
+    registry.register(name, help, metric.clone());
+    metric
 }

@@ -145,7 +145,9 @@ impl State {
         outcome.map_err(|error| {
             let refusal = Refusal::Failed(error.to_string());
             // After an I/O error redb refuses everything until it is opened again.
-            self.fault = matches!(error, StoreError::Io { .. }).then_some(error);
+            if matches!(error, StoreError::Io { .. }) {
+                self.fault = Some(error);
+            }
             refusal
         })
     }
