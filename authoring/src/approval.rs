@@ -21,6 +21,25 @@ impl Order {
         book.sections = outline.section_count() as u32;
         book.outline = Some(outline);
         book.plan_only = false;
+        // Those were the planner's to keep to. The author may have added a chapter since.
+        self.additions.shape.chapters = None;
+        self.additions.shape.sections = None;
         Some(Ok(self))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Blobs, BookSpec, open};
+
+    #[test]
+    fn an_approved_outline_may_have_more_chapters_than_its_plan_was_asked_for() {
+        let plan = BookSpec { subject: "Bread".into(), plan_only: true, ..BookSpec::default() };
+        let mut order = Order::from(Spec::Book(plan));
+        order.additions.shape.chapters = Some(2);
+        let book = order.approved("## Flour\n## Salt\n## Oven").unwrap().unwrap();
+        let book = open(&book.to_bytes(), &Blobs::new()).unwrap();
+        assert_eq!(book.progress().chunks_total, 3);
     }
 }
