@@ -104,6 +104,10 @@ impl Bible {
 
     /// Adds the entries of `other` that this does not have word for word.
     pub fn merge(&mut self, other: Self) {
+        // Each brief of an outline is merged, and few of them hold a bible.
+        if other.is_empty() {
+            return;
+        }
         let known: HashSet<_> = self.entries.iter().map(Entry::wording).collect();
         let new = other.entries.into_iter().filter(|entry| !known.contains(&entry.wording()));
         self.entries.extend(new);

@@ -199,3 +199,13 @@ fn a_finished_section_that_is_a_few_words_short_is_left_alone() {
     };
     assert_eq!((calls(170), calls(100)), (1, 2));
 }
+
+#[test]
+fn a_long_bible_is_not_read_again_for_each_section_of_a_long_outline() {
+    let outline: String = (0..5000).map(|n| format!("## Day {n}\n")).collect();
+    let bible = (0..20_000).map(|n| format!("- Extra{n}: walks on\n")).collect();
+    let mut order = remembering(from_outline(&outline, 100), None);
+    order.additions.memory = Some(Memory { bible, ..Memory::default() });
+    let book = crate::open(&order.to_bytes(), &Default::default()).unwrap();
+    assert_eq!(book.outline().unwrap().matches("walks on").count(), 20_000);
+}
