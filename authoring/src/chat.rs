@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use xsarena_protocol::{CallId, ChatMessage, Expect, Part, Prompt, Reply, Speaker, token_ceiling};
 
 use crate::{
-    Action, Applied, Blobs, Call, Directive, Progress, PromptContext, SpecError, Verdict, Workflow,
+    Action, Applied, Call, Directive, Progress, PromptContext, SpecError, Verdict, Workflow,
     directives::directives,
     gate::{Fault, Tries, without_reasoning},
     preview::Job,
@@ -27,7 +27,7 @@ pub struct ChatSpec {
     pub messages: Vec<ChatMessage>,
 }
 
-pub(crate) fn open(spec: ChatSpec, _blobs: &Blobs) -> Result<Box<dyn Job>, SpecError> {
+pub(crate) fn open(spec: ChatSpec) -> Result<Box<dyn Job>, SpecError> {
     if spec.messages.last().is_none_or(|message| message.role != Speaker::User) {
         return Err(SpecError::new("a conversation must end with the user's message"));
     }
@@ -77,8 +77,9 @@ impl Workflow for Turn {
             prompt.messages.drain(at..at + 2);
         }
         let excess = prompt.input_tokens().saturating_sub(room);
-        if let Some(last) =
-            prompt.messages.last_mut().filter(|_| excess > 0 && first_reply.is_some())
+        if excess > 0
+            && first_reply.is_some()
+            && let Some(last) = prompt.messages.last_mut()
         {
             shorten(&mut last.content, excess);
         }

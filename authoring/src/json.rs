@@ -2,13 +2,15 @@
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use xsarena_protocol::Expect;
+use xsarena_prose::one_line;
+use xsarena_protocol::{Expect, Finish, Reply};
 
-use crate::gate::{without_control_characters, without_reasoning};
+use crate::gate::{Fault, without_control_characters, without_reasoning};
 
 /// Repair recurses, so it is kept from replies that are nothing but brackets.
 const MAX_DEPTH: usize = 64;
 const MAX_REPAIR_BYTES: usize = 1 << 20;
+const MAX_FIELD_CHARS: usize = 900;
 
 /// The first object or array in a reply, despite reasoning, fences, chatter, trailing commas,
 /// unescaped characters or a missing end.
@@ -27,6 +29,52 @@ pub(crate) fn lenient<T: DeserializeOwned>(reply: &str) -> Option<T> {
     })?;
     drop_control_characters(&mut value);
     serde_json::from_value(value).ok()
+}
+
+/// The list in a reply, whatever the model called it or wrapped it in.
+pub(crate) fn listed(reply: &Reply) -> Result<Vec<Value>, String> {
+    let text = &*without_reasoning(&reply.text);
+    let holds_items =
+        |value: &Value| value.as_array().is_some_and(|list| list.iter().all(Value::is_object));
+    let mut list = match lenient(text) {
+        Some(Value::Array(list)) => list,
+        Some(Value::Object(object)) => {
+            let only = object.values().next().filter(|_| object.len() == 1);
+            let inner = object.values().find(|value| holds_items(value)).or(only);
+            inner.and_then(Value::as_array).cloned().unwrap_or_else(|| vec![object.clone().into()])
+        }
+        _ if text.is_empty() => return Err(Fault::empty().into()),
+        _ => return Err("the reply was not JSON".into()),
+    };
+    // Repair closes a string wherever the reply happened to stop.
+    if reply.finish != Finish::Stop && !text.ends_with('}') {
+        list.pop();
+        if list.is_empty() {
+            return Err(Fault::cut_off().into());
+        }
+    }
+    Ok(list)
+}
+
+/// The first of the `names` that `item` has, as one line of text.
+pub(crate) fn field(item: &Value, names: &[&str]) -> Option<String> {
+    names.iter().find_map(|name| text_of(named(item, name)?))
+}
+
+/// Whatever the case of its key.
+pub(crate) fn named<'a>(item: &'a Value, name: &str) -> Option<&'a Value> {
+    item.as_object()?.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+}
+
+/// `None` also for the "..." that a small model leaves in a field, and for a runaway string.
+pub(crate) fn text_of(value: &Value) -> Option<String> {
+    let text = match value {
+        Value::String(text) => one_line(text),
+        Value::Number(number) => number.to_string(),
+        _ => return None,
+    };
+    let says_something = text.contains(|c| !".…?".contains(c));
+    (says_something && text.chars().count() <= MAX_FIELD_CHARS).then_some(text)
 }
 
 pub(crate) fn expect(name: &str, schema: &Value) -> Expect {

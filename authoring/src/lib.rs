@@ -6,6 +6,9 @@
 //! |---|---|
 //! | `order`, `identity` | What a job is asked to do, and what makes two orders one job |
 //! | `bulk` | How much text a new job may bring |
+//! | `approval`, `redo` | The orders that follow from a finished job |
+//! | `preview`, `forecast` | What a dry run shows and counts |
+//! | `outline` | A book's chapters and sections, and reading them as people type them |
 //! | `book` | Planning, writing, judging and assembling a book |
 //! | `memory` | The bible, notes, and finding the passages of a book that bear on a brief |
 //! | `edit` | Rewriting, revising, polishing, translating and digesting a text |
@@ -18,9 +21,12 @@
 //! | `phrases`, `facts` | Repetition, and what a rewrite lost |
 //! | `markup` | Formulas, labels, references and the rest of what publishing reads |
 //! | `library` | Retrieval from an author's sources |
+//! | `layout`, `quotation` | A text as its sections, and finding what a model copied from it |
+//! | `anchors`, `typography` | The links, spaces and quotation marks that a changed text must keep |
 //!
 //! Nothing here reads a file, a clock or the network.
 
+mod anchors;
 mod answer;
 mod approval;
 mod book;
@@ -33,6 +39,7 @@ mod forecast;
 mod gate;
 mod identity;
 mod json;
+mod layout;
 mod library;
 mod markup;
 mod memory;
@@ -43,6 +50,7 @@ mod pieces;
 mod preview;
 mod prompt;
 mod quotation;
+mod ranking;
 mod redo;
 mod rename;
 pub mod review;
@@ -52,6 +60,7 @@ mod templates;
 #[cfg(test)]
 mod testing;
 mod text;
+mod typography;
 mod workflow;
 
 pub use answer::AnswerSpec;

@@ -6,9 +6,7 @@ use bm25::{Embedder, EmbedderBuilder, Embedding, Scorer, Tokenizer};
 use bytes::Bytes;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use xsarena_prose::{Citation, Passage, words};
-
-use xsarena_prose::is_unspaced;
+use xsarena_prose::{Citation, Passage, is_unspaced, words};
 
 use crate::SpecError;
 
@@ -137,7 +135,8 @@ fn distinct(mut embedding: Embedding) -> Embedding {
 }
 
 /// Works in any language: a word's first letters stand for its stem, and scripts without spaces
-/// are read in overlapping pairs.
+/// are read in overlapping pairs. The footnote marks in a stored draft count the passages that a
+/// search finds, so these tokens must stay as they are.
 #[derive(Default)]
 struct Stems;
 

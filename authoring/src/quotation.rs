@@ -30,6 +30,14 @@ impl Searchable {
         self.with_ending(key, if key.chars().count() > 3 { 2 } else { 0 })
     }
 
+    /// Where the longest part of `quotation` is, if every part between its ellipses is here.
+    pub fn find_elided(&self, quotation: &str) -> Option<Range<usize>> {
+        let parts = quotation.split("...").flat_map(|part| part.split('…')).map(key);
+        let places: Option<Vec<_>> =
+            parts.filter(|part| !part.is_empty()).map(|part| self.find(&part).next()).collect();
+        places?.into_iter().max_by_key(Range::len)
+    }
+
     /// Whether a quarter of the telling words of `text` are here, in any form. A paraphrase has
     /// far more, and something that a model made up has fewer.
     pub fn supports(&self, text: &str) -> bool {

@@ -8,7 +8,7 @@ use xsarena_protocol::Part;
 use crate::{
     Chapter, EditTask, Order, Outline, Section, Spec, SpecError,
     book::without_gap_marks,
-    text::{head, title_key},
+    text::{head, newline_of, title_key},
 };
 
 /// So much of a section's start shows that it is still the one that the job wrote.
@@ -52,7 +52,7 @@ impl Order {
             again.iter().map(|part| body(&document, part)).collect::<Result<Vec<_>, _>>()?;
         bodies.sort_by_key(|body| body.start);
         bodies.dedup();
-        let newline = if manuscript.contains("\r\n") { "\r\n" } else { "\n" };
+        let newline = newline_of(manuscript);
         let mut emptied = manuscript.to_owned();
         for body in bodies.into_iter().rev() {
             emptied.replace_range(body, newline);

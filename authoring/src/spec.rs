@@ -3,8 +3,9 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use xsarena_protocol::BlobId;
 
-use crate::{AnswerSpec, BookSpec, ChatSpec, EditSpec, StudySpec};
+use crate::{AnswerSpec, Blobs, BookSpec, ChatSpec, EditSpec, StudySpec};
 
 /// An [`Order`](crate::Order) with nothing that is newer than format 1.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -35,6 +36,11 @@ impl SpecError {
     pub(crate) fn hint(self, hint: impl fmt::Display) -> Self {
         Self { hint: Some(hint.to_string()), ..self }
     }
+}
+
+pub(crate) fn submitted_text<'b>(blobs: &'b Blobs, id: &BlobId) -> Result<&'b str, SpecError> {
+    let text = blobs.get(id).and_then(|blob| std::str::from_utf8(blob).ok());
+    text.ok_or_else(|| SpecError::new("the text was not submitted with the job"))
 }
 
 pub(crate) fn at_most(what: &str, size: usize, limit: usize, unit: &str) -> Result<(), SpecError> {

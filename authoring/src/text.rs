@@ -71,6 +71,21 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// The same, each with its offset.
+pub(crate) fn placed_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut next = 0;
+    lines(text).map(move |line| {
+        let at = next;
+        next += line.len() + 1;
+        (at, line)
+    })
+}
+
+/// The line ending for what is added to `text`.
+pub(crate) fn newline_of(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
+}
+
 /// The lines that are not empty, code, headings, tables, quotations, or start with a colon.
 pub(crate) fn prose_lines(text: &str) -> impl Iterator<Item = &str> {
     let mut fence = Fence::default();

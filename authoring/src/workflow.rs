@@ -115,6 +115,11 @@ impl Verdict {
     pub(crate) fn give_up(reason: impl Into<String>) -> Self {
         Self { action: Action::GiveUp, ..Self::accept("", Some(reason.into())) }
     }
+
+    /// The reason of an accepted verdict is what the author should look at.
+    pub(crate) fn flags(&self, chunk_idx: Option<u32>) -> Vec<Flag> {
+        self.reason.iter().map(|reason| Flag { chunk_idx, message: reason.clone() }).collect()
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

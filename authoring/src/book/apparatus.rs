@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::{setting::Setting, write::Writer};
 use crate::{
     markup::{self, Kind, Mark},
-    text::{Fence, lines, quoted},
+    text::{Fence, placed_lines, quoted},
 };
 
 const IN_WORDS: [(&str, &str); 4] =
@@ -65,13 +65,11 @@ pub(super) fn close_divisions(text: &mut String) {
 pub(super) fn unfinished_from(text: &str) -> Option<usize> {
     let mut fence = Fence::default();
     let mut start = 0;
-    let mut at = 0;
-    for line in lines(text) {
+    for (at, line) in placed_lines(text) {
         if !fence.is_open() {
             start = at;
         }
         fence.is_code(line);
-        at += line.len() + 1;
     }
     let block = text[start..].trim_start();
     (fence.is_open() && (block.starts_with("$$") || markup::is_diagram(block))).then_some(start)

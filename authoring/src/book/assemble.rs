@@ -1,6 +1,7 @@
 //! Putting the sections together, under the outline's headings.
 
 use super::{draft::Draft, existing::Existing, gap, write::Writer};
+use crate::text::newline_of;
 
 /// The title, and every section that has any text yet.
 pub(super) fn book(writer: &Writer) -> String {
@@ -10,7 +11,7 @@ pub(super) fn book(writer: &Writer) -> String {
     let mut current = None;
     for (index, draft) in written(writer) {
         let (chapter, section) = writer.entry(index);
-        if current.replace(index - draft.section) != Some(index - draft.section) {
+        if current.replace(draft.chapter) != Some(draft.chapter) {
             push_heading(&mut book, 2, &chapter.title);
         }
         if !chapter.is_undivided() {
@@ -24,7 +25,7 @@ pub(super) fn book(writer: &Writer) -> String {
 
 /// The manuscript with the new sections put in. Nothing of it is changed or removed.
 pub(super) fn continued(writer: &Writer, existing: &Existing) -> String {
-    let newline = if existing.text.contains("\r\n") { "\r\n" } else { "\n" };
+    let newline = newline_of(&existing.text);
     let mut additions: Vec<_> = written(writer)
         .filter_map(|(index, draft)| Some((draft.placement?, index, draft)))
         .collect();
@@ -41,11 +42,8 @@ pub(super) fn continued(writer: &Writer, existing: &Existing) -> String {
         }
         if placement.resumes {
             let is_spaced = book.ends_with(char::is_whitespace);
-            push_body(
-                &mut addition,
-                if is_spaced { draft.text.trim_start() } else { &draft.text },
-                draft,
-            );
+            let text = if is_spaced { draft.text.trim_start() } else { &draft.text };
+            push_body(&mut addition, text, draft);
             book.push_str(&addition.replace('\n', newline));
             continue;
         }

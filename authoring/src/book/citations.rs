@@ -8,7 +8,7 @@ use xsarena_prose::{one_line, sentences};
 use super::{ending, references};
 use crate::{
     Library,
-    text::{Fence, lines},
+    text::{Fence, lines, placed_lines},
 };
 
 /// A shorter sentence may be in a source by chance.
@@ -42,10 +42,8 @@ pub(super) fn resolve(text: &str, label: usize, given: usize, sources: &Library)
     let mut fence = Fence::default();
     let mut resolved = String::with_capacity(text.len());
     let last_prose = text.len() - own_entries(text).len();
-    let mut next = 0;
-    for line in lines(text) {
-        let is_in_last_list = next >= last_prose && last_prose > 0;
-        next += line.len() + 1;
+    for (at, line) in placed_lines(text) {
+        let is_in_last_list = at >= last_prose && last_prose > 0;
         let entry = ENTRY.captures(line);
         if fence.is_code(line) {
             resolved.push_str(line);

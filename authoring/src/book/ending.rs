@@ -3,7 +3,7 @@
 use super::{apparatus, length::drop_unfinished};
 use crate::{
     gate,
-    text::{Fence, lines},
+    text::{Fence, placed_lines},
 };
 
 const CLOSING_BLOCKS: [&str; 6] = ["#exr-", "#sol-", "exercise", "answer", "solution", "glossary"];
@@ -57,10 +57,7 @@ fn start_of(text: &str) -> Option<usize> {
     let mut closing_level: Option<usize> = None;
     let mut open_blocks = 0usize;
     let mut bytes_after = 0;
-    let mut next = 0;
-    for line in lines(text) {
-        let at = next;
-        next += line.len() + 1;
+    for (at, line) in placed_lines(text) {
         let is_code = fence.is_code(line);
         if !is_code && line.starts_with(":::") {
             let name = block_name(line);

@@ -3,7 +3,7 @@
 
 use minijinja::context;
 use serde_json::{Value, json};
-use xsarena_protocol::{CallId, Flag, Prompt, Reply};
+use xsarena_protocol::{CallId, Prompt, Reply};
 
 use super::{digest, plan_memory, remembrance::within, setting::Setting, write::Writer};
 use crate::{
@@ -68,6 +68,5 @@ pub(super) fn apply(writer: &mut Writer, verdict: &Verdict) -> Applied {
         memory.bible = Bible::parse(&verdict.text);
     }
     writer.systems.borrow_mut().clear();
-    let flag = |reason: &String| Flag { chunk_idx: None, message: reason.clone() };
-    Applied { ready: writer.start(), chunk: None, flags: verdict.reason.iter().map(flag).collect() }
+    Applied { ready: writer.start(), chunk: None, flags: verdict.flags(None) }
 }

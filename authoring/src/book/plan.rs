@@ -6,7 +6,7 @@
 use std::{cmp::Reverse, collections::BinaryHeap};
 
 use foldhash::HashSet;
-use xsarena_protocol::{CallId, Flag, Reply, Stage};
+use xsarena_protocol::{CallId, Reply, Stage};
 
 use super::{
     Flow, plan_memory,
@@ -113,7 +113,7 @@ impl Planner {
             Ok(Plan { skipped_before: Some(_), .. })
                 if ask != Ask::Whole && !self.outline.chapters.is_empty() =>
             {
-                Fault::other("the reply skipped entries, and must spell out every one")
+                Fault::other(plan_reply::SKIPPED)
             }
             Ok(Plan { outline: read, skipped_before }) => {
                 let after_skip = skipped_before
@@ -163,12 +163,7 @@ impl Planner {
         if let Some(ending) = verdict.data.get(ENDING).and_then(|count| count.parse().ok()) {
             self.ending = ending;
         }
-        let flag = |message: &String| Flag { chunk_idx: None, message: message.clone() };
-        Applied {
-            ready: self.add(ask, part),
-            chunk: None,
-            flags: verdict.reason.iter().map(flag).collect(),
-        }
+        Applied { ready: self.add(ask, part), chunk: None, flags: verdict.flags(None) }
     }
 
     pub fn finished(&mut self, setting: &Setting) -> Option<Outline> {

@@ -126,7 +126,7 @@ pub(super) fn add_from(reply: &str, part: &mut Outline) {
             unlabel(&mut section.brief);
             if let Some(titles) = needs.get(&title_key(&section.title)).filter(|it| !it.is_empty())
             {
-                append(&mut section.brief, &format!("{}: {titles}", NEEDS));
+                append(&mut section.brief, &format!("{NEEDS}: {titles}"));
             }
         }
     }
@@ -155,7 +155,7 @@ pub(super) fn keep_sound_needs(outline: &mut Outline, renamed: &HashMap<String, 
         let is_sound = |title: &&str| titles.is_before(title, index) || titles.means_all(title);
         let sound: Vec<_> = named.filter(is_sound).collect();
         if !sound.is_empty() {
-            append(&mut section.brief, &format!("{}: {}", NEEDS, sound.join("; ")));
+            append(&mut section.brief, &format!("{NEEDS}: {}", sound.join("; ")));
         }
     }
 }
@@ -176,7 +176,7 @@ fn gather_needs(value: &Value, found: &mut HashMap<String, String>) {
 /// A brief about what a plant needs is no list of sections.
 fn unlabel(brief: &mut String) {
     for what in needs::take_labelled(brief, NEEDS) {
-        append(brief, &format!("{} – {what}", NEEDS));
+        append(brief, &format!("{NEEDS} – {what}"));
     }
 }
 

@@ -15,6 +15,7 @@ use crate::{
     text::{head, quoted},
 };
 
+pub(super) const SKIPPED: &str = "the reply skipped entries, and must spell out every one";
 const MAX_TITLE_CHARS: usize = 200;
 const MAX_BRIEF_BYTES: usize = 2000;
 const MAX_TERMS: usize = 8;
@@ -57,10 +58,7 @@ pub(super) fn read(reply: &Reply) -> Result<Plan, Fault> {
     let skipped_before = match plan_skips::find(&mut outline, &text, &notes)[..] {
         [] => None,
         [Skip::BeforeChapter(chapter)] => Some(chapter),
-        _ => {
-            let complaint = "the reply skipped entries, and must spell out every one";
-            return Err(Fault::new(FaultKind::Placeholder, complaint));
-        }
+        _ => return Err(Fault::new(FaultKind::Placeholder, SKIPPED)),
     };
     let after_skip = skipped_before.map(|chapter| outline.chapters.len() - chapter);
     tidy(&mut outline);
@@ -147,9 +145,7 @@ fn entries(list: &Value) -> Vec<&Value> {
 }
 
 fn field<'v>(value: &'v Value, keys: &[&str]) -> Option<&'v Value> {
-    let object = value.as_object()?;
-    keys.iter()
-        .find_map(|key| Some(object.iter().find(|(name, _)| name.eq_ignore_ascii_case(key))?.1))
+    keys.iter().find_map(|key| json::named(value, key))
 }
 
 fn text(value: &Value, keys: &[&str]) -> String {

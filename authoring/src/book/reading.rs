@@ -83,9 +83,14 @@ impl<'a> Assignment<'a> {
     pub fn reading(self, memory: &'a Remembrance, room: usize, with_bible: bool) -> Seamed {
         let query = self.query();
         let room = room.saturating_sub(FRAME_TOKENS);
-        let run = Shown::new();
-        let shown = Shown::new();
-        let mut reading = Reading { assignment: self, memory, query, run, shown, room };
+        let mut reading = Reading {
+            assignment: self,
+            memory,
+            query,
+            run: Shown::new(),
+            shown: Shown::new(),
+            room,
+        };
         let mut bible = String::new();
         if with_bible {
             bible = memory.bible.bearing_on(&reading.query, room / 3);

@@ -47,7 +47,7 @@ impl Setting {
         }
         let asked = spec.language.as_deref().filter(|name| !name.trim().is_empty());
         let language =
-            (asked.map(Language::named)).or_else(|| Language::of(&existing.as_ref()?.voice));
+            asked.map(Language::named).or_else(|| Language::of(&existing.as_ref()?.voice));
         let reading = Directive::find(DirectiveKind::Overlay, "further_reading");
         if let Some(reading) = reading.filter(|_| spec.further_reading)
             && !spec.system.overlays.iter().any(|overlay| overlay.trim() == reading.text.trim())

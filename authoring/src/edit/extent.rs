@@ -8,7 +8,7 @@ use xsarena_prose::{Block, BlockKind, Document, Structure};
 use super::scope::{Scope, Selection, Stretch};
 use crate::{
     SpecError,
-    review::layout::divide,
+    layout::divide,
     text::{is_rule, quoted, without_attributes},
 };
 
@@ -78,6 +78,12 @@ impl Portion {
     /// What the author calls it.
     pub fn title(&self) -> String {
         without_attributes(&self.title)
+    }
+
+    /// Stretches that are less than their headings name, and so go by `title`.
+    fn of_parts(title: String, mut stretches: Vec<Stretch>) -> Self {
+        stretches.iter_mut().for_each(|stretch| stretch.title.clone_from(&title));
+        Self { title, scope: Scope(stretches) }
     }
 }
 
@@ -173,14 +179,6 @@ fn passage(manuscript: &str, name: &str, range: &Range<usize>) -> Result<Portion
             .hint("select some of the text under a heading"));
     }
     Ok(Portion::of_parts("the selected passage".into(), stretches))
-}
-
-impl Portion {
-    /// Stretches that are less than their headings name, and so go by `title`.
-    fn of_parts(title: String, mut stretches: Vec<Stretch>) -> Self {
-        stretches.iter_mut().for_each(|stretch| stretch.title.clone_from(&title));
-        Self { title, scope: Scope(stretches) }
-    }
 }
 
 /// With the text before the first chapter.

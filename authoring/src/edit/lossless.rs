@@ -90,8 +90,7 @@ impl Pieces for Rewrite {
             return Err("the reply changed the words, and only paragraph breaks may change".into());
         }
         says_the_same(&patch.text, text)?;
-        let headings = |text| Document::parse(text).headings.len();
-        if headings(text) <= headings(&patch.text) {
+        if !patch.gains_heading_in(text) {
             Ok(text.into())
         } else if self.kind == Lossless::EnhanceStructure {
             Ok(below(self.parents[piece], text))

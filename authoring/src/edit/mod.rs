@@ -1,6 +1,5 @@
 //! Jobs that work on a text that the author already has.
 
-pub(crate) mod anchors;
 mod extent;
 mod lossless;
 mod patchwork;
@@ -10,7 +9,6 @@ mod revise;
 mod revised;
 mod scope;
 mod set_apart;
-mod spaces;
 mod style;
 mod sweep;
 mod synthesis;
@@ -18,7 +16,6 @@ mod synthesis;
 mod tests;
 mod translate;
 
-use bytes::Bytes;
 use minijinja::Value;
 use serde::{Deserialize, Serialize};
 use xsarena_protocol::{BlobId, Expect, Prompt, token_ceiling};
@@ -35,7 +32,7 @@ use crate::{
     pieces::{self, Pieces, Rounds},
     preview::Job,
     prompt::ask,
-    spec::at_most,
+    spec::{at_most, submitted_text},
     templates::Templates,
 };
 
@@ -109,7 +106,8 @@ pub(crate) fn open(
     blobs: &Blobs,
 ) -> Result<Box<dyn Job>, SpecError> {
     let EditSpec { name, text, task, piece_bytes, templates } = spec;
-    let brief = Brief::new(name, blobs.get(&text), piece_bytes, &templates, additions)?;
+    let text = submitted_text(blobs, &text)?;
+    let brief = Brief::new(name, text, piece_bytes, &templates, additions)?;
     let scope = additions.scope.clone();
     if let Some(scope) = &scope {
         if !matches!(task, EditTask::Revise { .. } | EditTask::Polish) {
@@ -138,7 +136,8 @@ pub(crate) fn open_revision(
     blobs: &Blobs,
 ) -> Result<Box<dyn Job>, SpecError> {
     let ReviseSpec { name, text, note, portion, versions, bibles, piece_bytes, templates } = spec;
-    let brief = Brief::new(name, blobs.get(&text), piece_bytes, &templates, additions)?;
+    let text = submitted_text(blobs, &text)?;
+    let brief = Brief::new(name, text, piece_bytes, &templates, additions)?;
     revise::check_note(&note)?;
     if !(1..=MAX_VERSIONS).contains(&versions) {
         return Err(SpecError::new(format!("there can be from 1 to {MAX_VERSIONS} versions")));
@@ -159,13 +158,11 @@ fn job(pieces: impl Pieces, kept: &[(u32, String)]) -> Box<dyn Job> {
 impl Brief {
     fn new(
         name: String,
-        blob: Option<&Bytes>,
+        text: &str,
         piece_bytes: Option<usize>,
         templates: &Overrides,
         additions: &Additions,
     ) -> Result<Self, SpecError> {
-        let text = blob.and_then(|blob| String::from_utf8(blob.to_vec()).ok());
-        let text = text.ok_or_else(|| SpecError::new("the text was not submitted with the job"))?;
         if !text.contains(char::is_alphanumeric) {
             return Err(SpecError::new(format!("{name} holds no text")));
         }
@@ -177,11 +174,15 @@ impl Brief {
             }
             at_most(&name, text.len() / bytes, MAX_PIECES, "pieces")?;
         }
-        let templates = Templates::new(templates)?;
-        let recall = additions.memory.as_ref().map(Recall::new).transpose()?;
-        let has_markup = markup::is_used_in(&text);
-        let window = additions.window;
-        Ok(Self { name, text, has_markup, piece_bytes, window, templates, recall })
+        Ok(Self {
+            name,
+            text: text.into(),
+            has_markup: markup::is_used_in(text),
+            piece_bytes,
+            window: additions.window,
+            templates: Templates::new(templates)?,
+            recall: additions.memory.as_ref().map(Recall::new).transpose()?,
+        })
     }
 
     /// The size of a piece: as the author asked, or else the `usual` one if the window has room for

@@ -5,13 +5,13 @@ use std::ops::Range;
 use xsarena_prose::{Block, BlockKind, Document, one_line, sentences, split};
 use xsarena_protocol::Reply;
 
-use super::spaces::spaced_as;
 use crate::{
     facts::footnote_marks,
     gate::{self, Fault, Task},
     markup::unfounded,
     pieces::Fallback,
-    text::{head, tail},
+    text::{head, newline_of, tail},
+    typography::spaced_as,
 };
 
 /// Shorter code travels with the prose around it, which would make little sense without it.
@@ -76,6 +76,10 @@ impl Patch {
         }
     }
 
+    pub fn gains_heading_in(&self, new: &str) -> bool {
+        Document::parse(new).headings.len() > Document::parse(&self.text).headings.len()
+    }
+
     /// As in `no longer cites [^2]`.
     pub fn lost_citations(&self, new: &str) -> Option<String> {
         let mut lost: Vec<_> = footnote_marks(&self.text).filter(|it| !new.contains(it)).collect();
@@ -119,7 +123,7 @@ pub(super) fn sew<'p>(
     patches: impl IntoIterator<Item = &'p Patch>,
     new: &[Option<String>],
 ) -> String {
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let newline = newline_of(text);
     let mut sewn = String::with_capacity(text.len());
     let mut copied = 0;
     for (patch, new) in patches.into_iter().zip(new) {

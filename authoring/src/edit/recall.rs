@@ -11,8 +11,8 @@ use xsarena_protocol::Prompt;
 use super::{Brief, patchwork::Patch};
 use crate::{
     Memory, SpecError,
+    layout::{Layout, Span, overlap},
     memory::{Bible, Index, Passage, tokens},
-    review::layout::{Layout, Span, overlap},
 };
 
 /// A model's count of tokens can pass ours, and the piece matters more than what surrounds it.

@@ -13,8 +13,8 @@ use super::{
 use crate::{
     SpecError,
     gate::{self, Doubt, Task},
+    layout::overlap,
     pieces::{Fallback, Pieces},
-    review::layout::overlap,
     spec::at_most,
     text::{head, title_key, without_attributes},
 };

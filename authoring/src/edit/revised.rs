@@ -46,10 +46,16 @@ pub struct Revised {
 impl ReviseSpec {
     /// For one version, wherever the note applies.
     pub fn new(name: String, text: BlobId, note: String, templates: Overrides) -> Self {
-        let portion = None;
-        let bibles = Vec::new();
-        let piece_bytes = None;
-        Self { name, text, note, portion, versions: 1, bibles, piece_bytes, templates }
+        Self {
+            name,
+            text,
+            note,
+            portion: None,
+            versions: 1,
+            bibles: Vec::new(),
+            piece_bytes: None,
+            templates,
+        }
     }
 }
 

@@ -5,7 +5,10 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use xsarena_prose::{Division, Document, Heading, Part, Role, Structure, markdown::Attributes};
 
-use crate::SpecError;
+use crate::{
+    SpecError,
+    layout::{not_among, numbered_chapter},
+};
 
 /// Counted from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,17 +54,10 @@ impl Scope {
     ) -> Result<Self, SpecError> {
         let structure = Structure::of(manuscript);
         match selection {
-            Selection::Chapter(number) => match structure.chapter(number, part) {
-                Ok(chapter) => {
-                    Ok(Self::chapter(&chapter.heading, chapter.body(), &chapter.sections))
-                }
-                Err(error) if error.needs_part() => {
-                    Err(SpecError::new(format!("{name} {error}")).hint("say which with --part N"))
-                }
-                Err(error) => {
-                    Err(with_hint(format!("{name} {error}"), name, structure.divisions.len()))
-                }
-            },
+            Selection::Chapter(number) => {
+                let chapter = numbered_chapter(&structure, name, number, part)?;
+                Ok(Self::chapter(&chapter.heading, chapter.body(), &chapter.sections))
+            }
             Selection::Section(number) => {
                 Self::section(Self::sections(manuscript, &structure), number, name)
             }
@@ -166,10 +162,10 @@ impl Scope {
                 let at = listing(&document).position(|listed| listed == Some(number));
                 let count = listing(&document).flatten().count();
                 let missing = || {
-                    with_hint(
+                    not_among(
+                        count,
                         format!("{name} has no chapter {number}: it has {count}"),
                         name,
-                        count,
                     )
                 };
                 let chapter = &document.chapters[at.ok_or_else(missing)?];
@@ -196,7 +192,7 @@ impl Scope {
         let count = all.len();
         let found = (1..).zip(all).find(|(at, _)| *at == number);
         let missing =
-            || with_hint(format!("{name} has no section {number}: it has {count}"), name, count);
+            || not_among(count, format!("{name} has no section {number}: it has {count}"), name);
         found.map(|(_, section)| Self(vec![section])).ok_or_else(missing)
     }
 }
@@ -227,13 +223,6 @@ impl Selection {
         }
         all
     }
-}
-
-fn with_hint(message: String, name: &str, headings: usize) -> SpecError {
-    SpecError::new(message).hint(match headings {
-        0 => "mark its chapters with `##` and its sections with `###`".into(),
-        _ => format!("`xsarena author revise {name} --list` numbers them"),
-    })
 }
 
 fn sections(heading: &Heading, body: Range<usize>, parts: &[Part]) -> Vec<Stretch> {

@@ -13,13 +13,13 @@ use xsarena_prose::{
 use xsarena_protocol::{Expect, Prompt, Reply, token_ceiling};
 
 use super::{
-    Brief, anchors,
+    Brief,
     patchwork::{Patch, is_prose, runs, sew},
     recall::Wanted,
     set_apart,
 };
 use crate::{
-    SpecError,
+    SpecError, anchors,
     facts::{self, without_marks},
     gate::{self, Doubt, FaultKind, Pairing, Task},
     json, markup,

@@ -50,6 +50,10 @@ impl Fault {
         Self::new(FaultKind::Empty, "the reply was empty")
     }
 
+    pub fn cut_off() -> Self {
+        Self::new(FaultKind::Unfinished, "the reply was cut off before its end")
+    }
+
     pub fn looping() -> Self {
         Self::new(FaultKind::Repetition, "the reply kept repeating itself")
     }

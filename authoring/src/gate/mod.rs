@@ -107,9 +107,7 @@ pub(crate) fn pass<'a>(reply: &Reply, rules: impl Into<Rules<'a>>) -> Result<Str
     let text = clean(&reply.text, rules.task)?;
     match reply.finish {
         _ if text.is_empty() => return Err(Fault::empty()),
-        Finish::Length | Finish::CutOff => {
-            return Err(Fault::new(FaultKind::Unfinished, "the reply was cut off before its end"));
-        }
+        Finish::Length | Finish::CutOff => return Err(Fault::cut_off()),
         Finish::Looping => return Err(Fault::looping()),
         Finish::Stop => {}
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Fault, FaultKind};
-use crate::text::{Fence, is_rule, lines, quoted};
+use crate::text::{Fence, is_rule, placed_lines, quoted};
 
 /// An original and its translation, unit by unit.
 pub(crate) struct Pairing<'t> {
@@ -110,10 +110,8 @@ fn units(text: &str, gap: Gap) -> Vec<Unit<'_>> {
     let mut fence = Fence::default();
     // Whether the next line may belong to the last unit.
     let mut is_open = false;
-    let mut next = 0;
-    for line in lines(text) {
-        let range = next..next + line.len();
-        next = range.end + 1;
+    for (at, line) in placed_lines(text) {
+        let range = at..at + line.len();
         let bare = line.trim_start_matches(['>', ' ', '\t', '\u{3000}']).trim_end();
         let was_code = fence.is_open();
         let kind = if fence.is_code(bare) { Kind::Code } else { kind_of(bare) };

@@ -1,5 +1,6 @@
 //! Whether a reply translates every paragraph of its original, with nothing lost or added.
 
+use foldhash::HashSet;
 use xsarena_prose::{Language, is_function_word, is_unspaced, one_line, sentences, words};
 
 use super::{
@@ -193,6 +194,7 @@ fn is_latin(text: &str) -> bool {
 
 /// The names that a translation has no reason to touch: not places, titles or days.
 fn people(text: &str) -> Vec<&str> {
+    let vocabulary: HashSet<_> = words(text).map(|(_, word)| word).collect();
     let mut people = Vec::new();
     for line in crate::text::prose_lines(text) {
         for name in facts::names(line) {
@@ -212,7 +214,7 @@ fn people(text: &str) -> Vec<&str> {
                 && !people.contains(&name)
                 && !Cues::of(name).is(Cue::Capitalised)
                 && !is_function_word(&name.to_lowercase())
-                && !words(text).any(|(_, word)| word == name.to_lowercase())
+                && !vocabulary.contains(name.to_lowercase().as_str())
                 && line.match_indices(name).all(is_proper)
             {
                 people.push(name);

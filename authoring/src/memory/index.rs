@@ -14,7 +14,7 @@ use foldhash::HashMap;
 use xsarena_prose::sentences;
 
 use super::{Bible, terms, tokens};
-use crate::text::{head, lines};
+use crate::text::{head, placed_lines};
 
 /// Enough that a name and the "she" after it stay together.
 const PASSAGE_BYTES: Range<usize> = 350..900;
@@ -29,7 +29,9 @@ const FIRST_MENTION_WEIGHT: f32 = 2.0;
 const FRAME_TOKENS: usize = 16;
 
 pub(crate) struct Index {
-    passages: Vec<(Passage, usize)>,
+    passages: Vec<Passage>,
+    /// The tokens that showing each of them takes.
+    costs: Vec<usize>,
     /// The passages that hold each term, in order.
     postings: HashMap<u64, Vec<u32>>,
     least_bytes: usize,
@@ -60,7 +62,12 @@ impl Default for Index {
 impl Index {
     /// An index in which each line is a passage, for lists of facts.
     pub fn of_lines() -> Self {
-        Self { passages: Vec::new(), postings: HashMap::default(), least_bytes: 1 }
+        Self {
+            passages: Vec::new(),
+            costs: Vec::new(),
+            postings: HashMap::default(),
+            least_bytes: 1,
+        }
     }
 
     pub fn add(&mut self, section: usize, text: &str) {
@@ -73,7 +80,8 @@ impl Index {
                     postings.push(id);
                 }
             }
-            self.passages.push((Passage { section, range }, tokens(passage) + FRAME_TOKENS));
+            self.passages.push(Passage { section, range });
+            self.costs.push(tokens(passage) + FRAME_TOKENS);
         }
     }
 
@@ -95,9 +103,10 @@ impl Index {
                 matches.entry(id).or_default().push(at);
             }
         }
-        matches.retain(|&id, _| admits(&self.passages[id as usize].0));
+        matches.retain(|&id, _| admits(&self.passages[id as usize]));
 
         // A choice only lowers the others' worth, so a stale score is checked when it comes up.
+        // The bits of a float that is not negative are in the same order as its values.
         let score = |id: u32, wanted: &[Wanted]| {
             matches[&id].iter().map(|&at| wanted[at].worth_in(id)).sum::<f32>().to_bits()
         };
@@ -105,7 +114,7 @@ impl Index {
             matches.keys().map(|&id| (score(id, &wanted), Reverse(id))).collect();
         let mut chosen = Vec::new();
         while let Some((stale, Reverse(id))) = ranked.pop() {
-            let size = self.passages[id as usize].1;
+            let size = self.costs[id as usize];
             if size > room {
                 continue;
             }
@@ -119,7 +128,7 @@ impl Index {
             chosen.push(id);
         }
         chosen.sort_unstable();
-        chosen.into_iter().map(|id| self.passages[id as usize].0.clone()).collect()
+        chosen.into_iter().map(|id| self.passages[id as usize].clone()).collect()
     }
 
     fn wanted(&self, query: &str, names: &str) -> Vec<Wanted<'_>> {
@@ -156,8 +165,7 @@ impl Wanted<'_> {
 /// Runs of whole lines of at least `least_bytes`. A long line is cut between its sentences.
 fn passages(text: &str, least_bytes: usize) -> Vec<Range<usize>> {
     let mut ends = Vec::new();
-    let mut line_start = 0;
-    for line in lines(text) {
+    for (line_start, line) in placed_lines(text) {
         if line.len() > PASSAGE_BYTES.end {
             ends.extend(sentences(line).map(|(at, sentence)| line_start + at + sentence.len()));
         }
@@ -165,7 +173,6 @@ fn passages(text: &str, least_bytes: usize) -> Vec<Range<usize>> {
         if !line.is_empty() && !line.starts_with('#') {
             ends.push(line_start + line.len());
         }
-        line_start += line.len() + 1;
     }
     let mut found = Vec::new();
     let mut start = 0;

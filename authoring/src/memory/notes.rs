@@ -52,12 +52,7 @@ impl Notes {
     /// Without the facts whose quotations `text` does not have, or a summary of something else.
     pub fn proven_by(mut self, text: &str) -> Self {
         let text = Searchable::new(text);
-        let is_quoted = |fact: &Fact| {
-            let mut parts = fact.quote.split("...").flat_map(|part| part.split('…')).map(key);
-            !key(&fact.quote).is_empty()
-                && parts.all(|part| part.is_empty() || text.find(&part).next().is_some())
-        };
-        self.facts.retain(is_quoted);
+        self.facts.retain(|fact| text.find_elided(&fact.quote).is_some());
         if !text.supports(&self.summary) {
             self.summary.clear();
         }

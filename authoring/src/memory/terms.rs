@@ -3,9 +3,7 @@
 use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
-use xsarena_prose::words;
-
-use xsarena_prose::is_unspaced;
+use xsarena_prose::{is_unspaced, words};
 
 /// A word's first letters stand for its stem.
 const STEM_CHARS: usize = 6;
@@ -28,14 +26,13 @@ pub(crate) fn terms(text: &str) -> Vec<Term> {
     };
     let mut lower = String::new();
     let mut previous_name = String::new();
-    let mut previous_start = 0;
-    let mut previous_end = usize::MAX;
+    let mut previous = 0..0;
     for (at, written) in words(text) {
-        let follows = previous_end.saturating_add(1) >= at && previous_end != usize::MAX;
-        let start = std::mem::replace(&mut previous_start, at);
-        let adjoins = std::mem::replace(&mut previous_end, at + written.len()) == at;
+        let end = at + written.len();
+        let before = std::mem::replace(&mut previous, at..end);
         if written.starts_with(is_unspaced) {
-            push(&text[if adjoins { start } else { at }..previous_end], false);
+            let start = if before.end == at { before.start } else { at };
+            push(&text[start..end], false);
             continue;
         }
         // The longer side of an apostrophe is the word: Anna's, d'Anna.
@@ -54,7 +51,7 @@ pub(crate) fn terms(text: &str) -> Vec<Term> {
         if stem.len() < lower.len() {
             push(&lower, true);
         }
-        if follows && !previous_name.is_empty() {
+        if at <= before.end + 1 && !previous_name.is_empty() {
             previous_name.extend([" ", &lower]);
             push(&previous_name, true);
         }

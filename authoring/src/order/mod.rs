@@ -206,7 +206,7 @@ impl Order {
             Spec::Edit(spec) => edit::open(spec, additions, blobs),
             Spec::Revise(spec) => edit::open_revision(spec, additions, blobs),
             Spec::Study(spec) => study::open(spec, blobs),
-            Spec::Chat(spec) => chat::open(spec, blobs),
+            Spec::Chat(spec) => chat::open(spec),
         }
     }
 }

@@ -20,8 +20,7 @@ use self::{
     spelling::Name,
 };
 use crate::{
-    SpecError,
-    edit::anchors,
+    SpecError, anchors,
     memory::Bible,
     spec::at_most,
     text::{head, tail},

@@ -3,13 +3,16 @@
 //! A claim is a sentence or a few, and two are alike as far as they share rare words. Notes and
 //! the bible add the words that a sentence leaves out: who "she" is, or "the captain".
 
-use std::{cmp::Ordering, collections::BTreeSet};
+use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 use xsarena_prose::sentences;
 
-use super::layout::{GAP_TOKENS, Layout, Span};
-use crate::memory::{Bible, Fact, Term, terms, tokens};
+use crate::{
+    layout::{GAP_TOKENS, Layout, Span},
+    memory::{Bible, Fact, Term, terms, tokens},
+    ranking::{Scored, best_first, best_of},
+};
 
 /// A shorter sentence, such as a line of dialogue, says little without the next.
 const MIN_CLAIM_BYTES: usize = 110;
@@ -28,7 +31,7 @@ const NAME_WEIGHT: f32 = 2.0;
 const SIZE_EXPONENT: f32 = 0.35;
 
 #[derive(Default)]
-pub(crate) struct Claims {
+pub(super) struct Claims {
     claims: Vec<Claim>,
     ids: HashMap<u64, u32>,
     /// For each term, the claims that hold it, in order.
@@ -115,12 +118,7 @@ impl Claims {
     }
 
     /// `asked` is scratch space with a zero for each term.
-    fn matches(
-        &self,
-        at: usize,
-        asked: &mut [f32],
-        admits: impl Fn(&Span) -> bool,
-    ) -> Vec<(usize, f32)> {
+    fn matches(&self, at: usize, asked: &mut [f32], admits: impl Fn(&Span) -> bool) -> Vec<Scored> {
         let claim = &self.claims[at];
         for &term in &claim.terms {
             asked[term as usize] = self.rarity(term);
@@ -130,14 +128,10 @@ impl Claims {
             shared * claim.scale * other.scale
         };
         let others = self.candidates(at).into_iter().map(|other| other as usize);
-        let mut best: Vec<_> = others
+        let scored = others
             .filter(|&other| other != at && admits(&self.claims[other].span))
-            .map(|other| (other, likeness(&self.claims[other])))
-            .collect();
-        if best.len() > MATCHES_PER_CLAIM {
-            best.select_nth_unstable_by(MATCHES_PER_CLAIM, best_first);
-            best.truncate(MATCHES_PER_CLAIM);
-        }
+            .map(|other| (other, likeness(&self.claims[other])));
+        let best = best_of(scored, MATCHES_PER_CLAIM);
         for &term in &claim.terms {
             asked[term as usize] = 0.0;
         }
@@ -230,10 +224,6 @@ pub(super) fn take_best(ranked: &mut Vec<Span>, layout: &Layout, mut room: usize
     let mut best: Vec<_> = ranked.extract_if(.., fits).collect();
     best.sort_by_key(|span| span.start);
     best
-}
-
-fn best_first(a: &(usize, f32), b: &(usize, f32)) -> Ordering {
-    b.1.total_cmp(&a.1).then(a.0.cmp(&b.0))
 }
 
 fn cut(layout: &Layout, section: &Span) -> Vec<Span> {

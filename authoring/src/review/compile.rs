@@ -10,18 +10,20 @@ use minijinja::context;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use xsarena_prose::one_line;
-use xsarena_protocol::{Prompt, Reply};
+use xsarena_protocol::{Finish, Prompt, Reply};
 
 use super::background::Background;
 use crate::{
-    json,
+    gate::Fault,
+    json::{self, field, listed},
     memory::{Bible, Entry, Notes, opening, tokens},
     prompt::ask,
     quotation::{Searchable, key},
-    study::items::{field, listed},
 };
 
-const GROUPS: [&str; 6] = ["People", "Places", "Things", "Events", "Terms", "Facts"];
+const GROUPS: [&str; 6] = ["People", "Places", "Things", "Events", "Terms", FACTS];
+/// For an entry that fits no other.
+const FACTS: &str = "Facts";
 const THREADS: &str = "Open threads";
 /// The entries of a batch are about as long as its notes, and must fit in one reply.
 const MAX_BATCH_TOKENS: usize = 10_000;
@@ -122,8 +124,8 @@ impl Compilation {
         if reply.simulated {
             return Ok(String::new());
         }
-        if reply.finish != xsarena_protocol::Finish::Stop {
-            return Err("the reply was cut off before its end".into());
+        if reply.finish != Finish::Stop {
+            return Err(Fault::cut_off().into());
         }
         let items = listed(reply)?;
         let Some(batch) = self.batches.get(piece) else {
@@ -258,7 +260,7 @@ fn borne_out(item: &Value, notes: &Searchable) -> Option<Made> {
     let group = field(item, &["group"]).unwrap_or_default();
     let group = GROUPS.into_iter().find(|known| known.eq_ignore_ascii_case(&group));
     (!text.is_empty() && notes.supports(&name) && notes.supports(&text)).then(|| Made {
-        group: group.unwrap_or("Facts").into(),
+        group: group.unwrap_or(FACTS).into(),
         name,
         aliases: aliases.map(String::from).collect(),
         text,
@@ -267,7 +269,7 @@ fn borne_out(item: &Value, notes: &Searchable) -> Option<Made> {
 
 fn unedited(batch: Vec<Subject>) -> Vec<Made> {
     let made = |Subject { name, claims }| Made {
-        group: "Facts".into(),
+        group: FACTS.into(),
         name,
         aliases: Vec::new(),
         text: claims.join("; "),

@@ -8,15 +8,11 @@ use minijinja::{Value, context};
 use xsarena_prose::{Structure, word_count};
 use xsarena_protocol::{Expect, Prompt, Reply};
 
-use super::{
-    background::Background,
-    claims::Claims,
-    layout::{Layout, Span, any_overlap, no_text},
-    letter,
-};
+use super::{background::Background, claims::Claims, letter};
 use crate::{
     SpecError,
     gate::{self, Task},
+    layout::{Layout, Span, any_overlap, no_text, numbered_chapter},
     memory::{opening, tokens},
     pieces::{Fallback, Pieces},
     prompt::ask,
@@ -67,14 +63,7 @@ impl Subject {
             return Ok(Self { chapter: None, scope: layout.spans() });
         };
         let structure = Structure::of(&layout.text);
-        let chapter = structure.chapter(number, part).map_err(|error| {
-            let hint = if error.needs_part() {
-                "say which with --part N".into()
-            } else {
-                format!("`xsarena author revise {name} --list` numbers them")
-            };
-            SpecError::new(format!("{name} {error}")).hint(hint)
-        })?;
+        let chapter = numbered_chapter(&structure, name, number, part)?;
         let scope = layout.within(std::slice::from_ref(&chapter.range));
         if scope.is_empty() {
             return Err(no_text(&format!("chapter {number} of {name}")));

@@ -5,9 +5,9 @@ use xsarena_prose::one_line;
 use super::{
     Change, Finding, Flaw, Report,
     edit::{Edit, Shift},
-    layout::{Layout, Span, overlap},
     proof::{Found, Reading, Standing},
 };
+use crate::layout::{Layout, Span, overlap};
 
 pub(super) struct Docket {
     pub layout: Layout,

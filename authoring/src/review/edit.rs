@@ -4,7 +4,10 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use xsarena_prose::is_unspaced;
 
-use super::layout::{Span, overlap};
+use crate::{
+    layout::{Span, overlap},
+    typography::in_manner_of,
+};
 
 /// What a model may write for another, when it means to copy.
 const LOOKALIKES: [&str; 3] = ["'‘’‚", "\"“”„«»", "-‐‑–—"];
@@ -168,24 +171,6 @@ fn with_gap(text: &str, cut: Span, within: &Span) -> Span {
     } else {
         cut.start..cut.end + gaps[1].len()
     }
-}
-
-/// `new` with the line endings and the curly quotation marks of `sample`, if it has those.
-pub(crate) fn in_manner_of(sample: &str, before: &str, new: &str) -> String {
-    let curls_single = sample.contains('’') && !sample.contains('\'');
-    let curls_double = sample.contains('”') && !sample.contains('"');
-    let mut previous = before.chars().next_back();
-    let mut styled = String::with_capacity(new.len());
-    for c in new.chars().filter(|&c| c != '\r') {
-        let opens = previous.replace(c).is_none_or(|it| it.is_whitespace() || "(—“".contains(it));
-        match c {
-            '\n' if sample.contains("\r\n") => styled.push_str("\r\n"),
-            '\'' if curls_single => styled.push(if opens { '‘' } else { '’' }),
-            '"' if curls_double => styled.push(if opens { '“' } else { '”' }),
-            _ => styled.push(c),
-        }
-    }
-    styled
 }
 
 #[cfg(test)]

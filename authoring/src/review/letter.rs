@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use xsarena_prose::{BlockKind, Document, word_count};
 
-use super::layout::{Layout, Span};
 use crate::{
-    quotation::{Searchable, key},
+    layout::{Layout, Span},
+    quotation::Searchable,
     text::without_attributes,
 };
 
@@ -95,7 +95,7 @@ fn marked(
         if indent.is_none() && word_count(words) < MIN_INLINE_WORDS {
             return words.to_owned();
         }
-        let Some(found) = place(words, &source) else {
+        let Some(found) = source.find_elided(words) else {
             made_up += 1;
             return format!("{words} {NOT_FOUND}");
         };
@@ -109,12 +109,4 @@ fn marked(
         return Err("it needs quotations, copied word for word from the manuscript".into());
     }
     Ok(marked.into())
-}
-
-/// Where the longest part of a quotation is, if `source` has every part between its ellipses.
-fn place(quotation: &str, source: &Searchable) -> Option<Span> {
-    let parts = quotation.split("...").flat_map(|part| part.split('…')).map(key);
-    let places: Option<Vec<_>> =
-        parts.filter(|part| !part.is_empty()).map(|part| source.find(&part).next()).collect();
-    places?.into_iter().max_by_key(Span::len)
 }

@@ -2,7 +2,7 @@
 //!
 //! | Module | Holds |
 //! |---|---|
-//! | `layout`, `claims` | A text as sections; what it says elsewhere about the same things |
+//! | `claims` | What a text says elsewhere about the same things |
 //! | `background`, `refit` | The bible, notes and context of such a job; starting again in a smaller one |
 //! | `rounds`, `sheet` | The calls of a review, and what each is given to read |
 //! | `proof`, `edit` | Holding a finding and its mend to the text |
@@ -17,7 +17,6 @@ mod compile;
 mod critique;
 mod docket;
 mod edit;
-pub(crate) mod layout;
 mod letter;
 mod proof;
 mod reading;
@@ -35,19 +34,22 @@ use xsarena_protocol::BlobId;
 use self::{
     background::Background,
     critique::{Critique, Subject},
-    layout::Layout,
     reading::{Derivation, Kept},
     refit::Refitting,
     rounds::{Aim, Review},
 };
-pub(crate) use self::{background::context_within, edit::in_manner_of, reviewed::after_book};
+pub(crate) use self::{background::context_within, reviewed::after_book};
 pub use self::{
     letter::Point,
     reading::{Derived, section_hashes},
     report::{Change, Finding, Flaw, Report},
 };
 use crate::{
-    Additions, Blobs, Directive, Overrides, SpecError, directives::directives, preview::Job,
+    Additions, Blobs, Directive, Overrides, SpecError,
+    directives::directives,
+    layout::{self, Layout},
+    preview::Job,
+    spec::submitted_text,
 };
 
 pub(crate) const TEMPLATES: &[Directive] = directives! { Template in "template" as "j2":
@@ -89,7 +91,8 @@ pub enum ReviewTask {
     },
 }
 
-/// Has a book, or an outline that is all that is asked for, reviewed once it is written, as by [`ReviewTask::Mend`].
+/// Has a book, or an outline that is all that is asked for, reviewed once it is written, as by
+/// [`ReviewTask::Mend`].
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -141,9 +144,7 @@ fn gather(
     additions: &Additions,
     blobs: &Blobs,
 ) -> Result<(Layout, Background, Kept), SpecError> {
-    let text = blobs.get(&spec.text).and_then(|blob| String::from_utf8(blob.to_vec()).ok());
-    let text = text.ok_or_else(|| SpecError::new("the text was not submitted with the job"))?;
-    let layout = Layout::new(text, &spec.name);
+    let layout = Layout::new(submitted_text(blobs, &spec.text)?.into(), &spec.name);
     if layout.sections.is_empty() {
         return Err(layout::no_text(&spec.name));
     }

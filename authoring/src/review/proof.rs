@@ -9,14 +9,13 @@ use xsarena_protocol::Reply;
 use super::{
     Flaw,
     edit::{Edit, Request},
-    layout::{Layout, Span, any_overlap, overlap},
 };
 use crate::{
     facts::footnote_marks,
     gate::{self, Task},
-    json,
+    json::{self, field, listed},
+    layout::{Layout, Span, any_overlap, overlap},
     quotation::{Searchable, key},
-    study::items::{field, listed},
     text::head,
 };
 

@@ -10,14 +10,11 @@ use serde::{Deserialize, Serialize};
 use xsarena_prose::{one_line, sentences, word_count};
 use xsarena_protocol::{BlobId, Expect, Prompt, Reply, sha256};
 
-use super::{
-    background::Background,
-    compile::Compilation,
-    layout::{Layout, Span},
-};
+use super::{background::Background, compile::Compilation};
 use crate::{
     Blobs, SpecError,
     gate::without_reasoning,
+    layout::{Layout, Span},
     memory::{Fact, Notes},
     pieces::{Fallback, Pieces},
     prompt::ask,

@@ -5,13 +5,15 @@ use xsarena_protocol::{CallId, Flag, Part, Prompt, Reply, Stage};
 use super::{
     BookReview,
     background::{Background, DEFAULT_CONTEXT},
-    layout::{Layout, Span},
     refit::{Refitting, prefixed},
     rounds::{Aim, Review},
 };
 use crate::{
     Applied, BookSpec, Call, Forecast, Overrides, Progress, PromptContext, SpecError, Verdict,
-    Workflow, preview::Job, templates::Templates,
+    Workflow,
+    layout::{Layout, Span},
+    preview::Job,
+    templates::Templates,
 };
 
 /// Sets the review's calls apart from the book's.

@@ -14,7 +14,6 @@ use super::{
     background::Background,
     claims::{Claims, take_best},
     docket::{Case, Docket, State},
-    layout::{Layout, Span, any_overlap},
     proof::{self, Evidence},
     refit::Refitting,
     sheet::{self, Recheck, Sheet},
@@ -23,6 +22,7 @@ use crate::{
     Contradiction, Contradictions, Forecast, Phase,
     forecast::likely,
     json,
+    layout::{Layout, Span, any_overlap},
     memory::tokens,
     pieces::{Fallback, Pieces},
     prompt::ask,
@@ -124,7 +124,11 @@ impl Review {
     }
 
     fn may_edit(&self) -> bool {
-        self.aim == Aim::Mend && self.round < ROUNDS
+        self.may_edit_in(self.round)
+    }
+
+    fn may_edit_in(&self, round: u32) -> bool {
+        self.aim == Aim::Mend && round < ROUNDS
     }
 
     fn most_findings(&self) -> usize {
@@ -174,10 +178,12 @@ impl Review {
         self.background.bible.bearing_on(&passages.join("\n"), self.bible_room)
     }
 
+    /// What the next round has to look at.
     fn rechecks(&self) -> Vec<Recheck> {
         let mut rechecks = Vec::new();
         for (at, case) in self.docket.cases.iter().enumerate() {
-            let gets_another_try = matches!(case.state, State::Refused(_)) && self.may_edit();
+            let gets_another_try =
+                matches!(case.state, State::Refused(_)) && self.may_edit_in(self.round + 1);
             if case.state == State::Changed || gets_another_try {
                 let mut places = vec![case.faulty.clone()];
                 let around = self.docket.layout.around(&case.faulty);
@@ -285,12 +291,11 @@ impl Pieces for Review {
         }
         let read = |text: &Option<String>| serde_json::from_str(text.as_ref()?).ok();
         self.docket.settle(texts.iter().map(read).collect());
-        self.round += 1;
         let rechecks = self.rechecks();
         if rechecks.is_empty() {
-            self.round -= 1;
             return false;
         }
+        self.round += 1;
         self.claims = OnceLock::new();
         let Docket { layout, scope, .. } = &self.docket;
         self.sheets = sheet::later_reading(layout, scope, &rechecks, self.room);

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::layout::{Layout, Span};
+use crate::layout::{Layout, Span};
 
 /// A short stretch is still compared with this many tokens from elsewhere, where they fit.
 const LEAST_EXCERPT_TOKENS: usize = 8000;

@@ -10,12 +10,12 @@ use xsarena_prose::{one_line, word_count};
 use xsarena_protocol::{Prompt, Reply};
 
 use super::{
-    items::{field, listed},
     passages::{Book, MAX_PASSAGE_BYTES},
     related::Related,
 };
 use crate::{
-    SpecError, json,
+    SpecError,
+    json::{self, field, listed},
     pieces::{Fallback, Pieces},
     prompt::ask,
     quotation::{Searchable, key},

@@ -11,7 +11,7 @@ use xsarena_protocol::{Finish, Reply, sha256};
 use super::deck::{Content, Kind};
 use crate::{
     gate::without_reasoning,
-    json,
+    json::{self, field, listed, named, text_of},
     quotation::{Searchable, key},
 };
 
@@ -36,36 +36,6 @@ pub(super) fn schema(kind: Kind, count: usize) -> Value {
         Kind::Index => json!({ "term": term }),
     };
     json::object(json!({ "items": json::array(json::object(item), count, count) }))
-}
-
-/// The list in a reply, whatever the model called it or wrapped it in.
-pub(crate) fn listed(reply: &Reply) -> Result<Vec<Value>, String> {
-    let text = &*without_reasoning(&reply.text);
-    let holds_items =
-        |value: &Value| value.as_array().is_some_and(|list| list.iter().all(Value::is_object));
-    let mut list = match json::lenient(text) {
-        Some(Value::Array(list)) => list,
-        Some(Value::Object(object)) => {
-            let only = object.values().next().filter(|_| object.len() == 1);
-            let inner = object.values().find(|value| holds_items(value)).or(only);
-            inner.and_then(Value::as_array).cloned().unwrap_or_else(|| vec![object.clone().into()])
-        }
-        _ if text.is_empty() => return Err("the reply was empty".into()),
-        _ => return Err("the reply was not JSON".into()),
-    };
-    // Repair closes a string wherever the reply happened to stop.
-    if reply.finish != Finish::Stop && !text.ends_with('}') {
-        list.pop();
-        if list.is_empty() {
-            return Err("the reply was cut off before its end".into());
-        }
-    }
-    Ok(list)
-}
-
-/// The first of the `names` that `item` has, as one line of text.
-pub(crate) fn field(item: &Value, names: &[&str]) -> Option<String> {
-    names.iter().find_map(|name| text_of(named(item, name)?))
 }
 
 /// The sound items of a reply, or a complaint if it has none. With `own_words`, a question need not
@@ -120,21 +90,6 @@ pub(super) fn read(
         Kind::Quiz => Err("no item had a question, an answer and different wrong options".into()),
         _ => Err("no item was complete, with a term copied exactly from the passage".into()),
     }
-}
-
-fn named<'a>(item: &'a Value, name: &str) -> Option<&'a Value> {
-    item.as_object()?.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
-}
-
-/// `None` also for the "..." that a small model leaves in a field, and for a runaway string.
-fn text_of(value: &Value) -> Option<String> {
-    let text = match value {
-        Value::String(text) => one_line(text),
-        Value::Number(number) => number.to_string(),
-        _ => return None,
-    };
-    let says_something = text.contains(|c| !".…?".contains(c));
-    (says_something && text.chars().count() <= 3 * TEXT_CHARS).then_some(text)
 }
 
 fn question_and_answer(item: &Value) -> Option<(String, String)> {

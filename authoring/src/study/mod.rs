@@ -6,11 +6,10 @@
 //! | `passages` | The book in pieces that each know their section and line |
 //! | `material`, `items` | Which passages are asked for what; what is taken from a reply |
 //! | `contradictions`, `related` | The search of an order without memory; `review` has the other |
-//! | `quotation` | Finding what a model copied in the book |
 
 mod contradictions;
 pub mod deck;
-pub(crate) mod items;
+mod items;
 mod material;
 mod passages;
 mod related;
@@ -23,8 +22,12 @@ use xsarena_protocol::BlobId;
 pub use contradictions::{Contradiction, Contradictions};
 
 use crate::{
-    Blobs, Directive, Overrides, SpecError, directives::directives, pieces, preview::Job,
-    spec::at_most, templates::Templates,
+    Blobs, Directive, Overrides, SpecError,
+    directives::directives,
+    pieces,
+    preview::Job,
+    spec::{at_most, submitted_text},
+    templates::Templates,
 };
 
 pub(crate) const TEMPLATES: &[Directive] = directives! { Template in "template" as "j2":
@@ -61,19 +64,13 @@ pub enum StudyTask {
 }
 
 pub(crate) fn open(spec: StudySpec, blobs: &Blobs) -> Result<Box<dyn Job>, SpecError> {
-    let text = blobs.get(&spec.book).and_then(|bytes| std::str::from_utf8(bytes).ok());
-    let text = text.ok_or_else(|| SpecError::new("the book's text was not sent with the job"))?;
+    let text = submitted_text(blobs, &spec.book)?;
     match spec.task {
         StudyTask::Deck { count: 0, .. } => Err(SpecError::new("no items were asked for")),
         StudyTask::Deck { kind, count } => {
             at_most("the request", count, MAX_ITEMS, "items")?;
-            Ok(pieces::job(material::Material::new(
-                text,
-                &spec.name,
-                kind,
-                count,
-                &spec.templates,
-            )?))
+            let material = material::Material::new(text, &spec.name, kind, count, &spec.templates)?;
+            Ok(pieces::job(material))
         }
         StudyTask::Contradictions => {
             let templates = Templates::new(&spec.templates)?;

@@ -5,7 +5,7 @@ use xsarena_prose::{Document, split, word_count};
 use super::deck::Place;
 use crate::{
     SpecError,
-    review::layout::{Section, divide, no_text},
+    layout::{Section, divide, no_text},
 };
 
 /// With its prompt and reply, a passage of this size fits a window of 4,096 tokens.
@@ -32,7 +32,7 @@ impl Book {
         for Section { label: section, span: range } in parts {
             let mut offset = range.start;
             for piece in split(&text[range], passage_bytes) {
-                let start = offset + piece.len() - piece.trim_start_matches('\n').len();
+                let start = offset + piece.len() - piece.trim_start_matches(['\r', '\n']).len();
                 line += text[counted_to..start].matches('\n').count();
                 counted_to = start;
                 offset += piece.len();

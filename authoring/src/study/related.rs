@@ -6,7 +6,10 @@ use foldhash::{HashMap, HashMapExt};
 use xsarena_prose::{sentences, words};
 
 use super::passages::Passage;
-use crate::quotation::key;
+use crate::{
+    quotation::key,
+    ranking::{Scored, best_first, best_of},
+};
 
 /// Only this many of a word's latest uses are compared, which keeps the work linear in the book.
 const USES_COMPARED: usize = 150;
@@ -68,7 +71,7 @@ impl Related {
             .collect()
     }
 
-    fn matches(&self, sentence: &Sentence, end: usize) -> Vec<(usize, f32)> {
+    fn matches(&self, sentence: &Sentence, end: usize) -> Vec<Scored> {
         let mut scores = HashMap::<usize, f32>::new();
         for &word in &sentence.words {
             let uses = &self.uses[word as usize];
@@ -80,18 +83,9 @@ impl Related {
         }
         let lengths =
             |at: usize| ((self.sentences[at].words.len() * sentence.words.len()) as f32).sqrt();
-        let mut best: Vec<_> =
-            scores.into_iter().map(|(at, score)| (at, score / lengths(at))).collect();
-        if best.len() > MATCHES_PER_SENTENCE {
-            best.select_nth_unstable_by(MATCHES_PER_SENTENCE, best_first);
-            best.truncate(MATCHES_PER_SENTENCE);
-        }
-        best
+        let scored = scores.into_iter().map(|(at, score)| (at, score / lengths(at)));
+        best_of(scored, MATCHES_PER_SENTENCE)
     }
-}
-
-fn best_first(a: &(usize, f32), b: &(usize, f32)) -> std::cmp::Ordering {
-    b.1.total_cmp(&a.1).then(a.0.cmp(&b.0))
 }
 
 /// The start of a word stands for all its forms, in any language.

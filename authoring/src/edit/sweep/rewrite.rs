@@ -3,15 +3,13 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use xsarena_prose::{Document, one_line};
+use xsarena_prose::one_line;
 
 use super::passage::{BOOK, Passage};
 use crate::{
-    edit::{
-        anchors,
-        patchwork::{Patch, sew},
-    },
-    review::in_manner_of,
+    anchors,
+    edit::patchwork::{Patch, sew},
+    typography::in_manner_of,
 };
 
 /// The reply for a passage of which the note leaves nothing.
@@ -67,8 +65,7 @@ impl Run {
                 Ok(new.trim_start_matches(['#', ' ']).into())
             };
         }
-        let headings = |text| Document::parse(text).headings.len();
-        if headings(new) > headings(old) {
+        if self.passage.patch.gains_heading_in(new) {
             return Err("the reply added a heading".into());
         }
         let lead = LEAD.find(old).filter(|_| !LEAD.is_match(new)).map_or("", |it| it.as_str());

@@ -8,6 +8,7 @@ use xsarena_protocol::{Expect, Finish, Reply};
 
 use super::passage::Passage;
 use crate::{
+    gate::Fault,
     json,
     quotation::{Searchable, key},
     text::head,
@@ -80,7 +81,7 @@ impl Sheet {
     /// In order, and each passage once.
     pub fn read(&self, reply: &Reply) -> Result<Vec<Pick>, String> {
         if reply.finish != Finish::Stop {
-            return Err("the reply was cut off before its end".into());
+            return Err(Fault::cut_off().into());
         }
         let answer: serde_json::Value = json::lenient(&reply.text).unwrap_or_default();
         let items = answer.as_array().or(answer["items"].as_array());

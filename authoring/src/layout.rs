@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use minijinja::context;
-use xsarena_prose::{Document, split};
+use xsarena_prose::{Division, Document, Structure, split};
 
 use crate::{
     SpecError,
@@ -229,6 +229,31 @@ pub(crate) fn divide(document: &Document, name: &str) -> (String, Vec<Section>) 
         }
     }
     (title, sections)
+}
+
+/// The chapter that the author means by `number`, in the manuscript called `name`.
+pub(crate) fn numbered_chapter<'s>(
+    structure: &'s Structure,
+    name: &str,
+    number: u32,
+    part: Option<u32>,
+) -> Result<&'s Division, SpecError> {
+    structure.chapter(number, part).map_err(|error| {
+        let message = format!("{name} {error}");
+        if error.needs_part() {
+            SpecError::new(message).hint("say which with --part N")
+        } else {
+            not_among(structure.divisions.len(), message, name)
+        }
+    })
+}
+
+/// For a number that none of the `headings` of the manuscript called `name` has.
+pub(crate) fn not_among(headings: usize, message: String, name: &str) -> SpecError {
+    SpecError::new(message).hint(match headings {
+        0 => "mark its chapters with `##` and its sections with `###`".into(),
+        _ => format!("`xsarena author revise {name} --list` numbers them"),
+    })
 }
 
 pub(crate) fn no_text(name: &str) -> SpecError {

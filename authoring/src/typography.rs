@@ -1,4 +1,4 @@
-//! The author's non-breaking spaces, which models give back as plain ones.
+//! The author's non-breaking spaces and curly quotation marks, which models give back as plain ones.
 
 use std::collections::VecDeque;
 
@@ -14,7 +14,7 @@ struct Gap<'a> {
 }
 
 /// `new`, with a non-breaking space wherever `old` has one between the same two words.
-pub(super) fn spaced_as(old: &str, new: String) -> String {
+pub(crate) fn spaced_as(old: &str, new: String) -> String {
     if !old.contains(NON_BREAKING) {
         return new;
     }
@@ -38,6 +38,24 @@ pub(super) fn spaced_as(old: &str, new: String) -> String {
         }
     }
     spaced + &new[copied..]
+}
+
+/// `new` with the line endings and the curly quotation marks of `sample`, if it has those.
+pub(crate) fn in_manner_of(sample: &str, before: &str, new: &str) -> String {
+    let curls_single = sample.contains('’') && !sample.contains('\'');
+    let curls_double = sample.contains('”') && !sample.contains('"');
+    let mut previous = before.chars().next_back();
+    let mut styled = String::with_capacity(new.len());
+    for c in new.chars().filter(|&c| c != '\r') {
+        let opens = previous.replace(c).is_none_or(|it| it.is_whitespace() || "(—“".contains(it));
+        match c {
+            '\n' if sample.contains("\r\n") => styled.push_str("\r\n"),
+            '\'' if curls_single => styled.push(if opens { '‘' } else { '’' }),
+            '"' if curls_double => styled.push(if opens { '“' } else { '”' }),
+            _ => styled.push(c),
+        }
+    }
+    styled
 }
 
 fn gaps(text: &str) -> impl Iterator<Item = Gap<'_>> {
