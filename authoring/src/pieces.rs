@@ -111,6 +111,8 @@ pub(crate) fn job(pieces: impl Pieces) -> Box<dyn Job> {
 pub(crate) struct Rounds<P> {
     pieces: P,
     round: u32,
+    /// Taken as the round begins, since `next_round` may use its pieces up even if it is the last.
+    labels: Vec<String>,
     efforts: Vec<Effort>,
     texts: Vec<Option<String>>,
     waiting: usize,
@@ -130,13 +132,12 @@ struct Effort {
 
 impl<P: Pieces> Rounds<P> {
     pub fn new(pieces: P) -> Self {
-        let efforts = Vec::new();
-        let texts = Vec::new();
         Self {
             pieces,
             round: 0,
-            efforts,
-            texts,
+            labels: Vec::new(),
+            efforts: Vec::new(),
+            texts: Vec::new(),
             waiting: 0,
             earlier: 0,
             words: 0,
@@ -158,6 +159,8 @@ impl<P: Pieces> Rounds<P> {
         self.earlier += self.texts.len();
         self.round += 1;
         let count = self.pieces.count();
+        let label = |piece| without_attributes(&self.pieces.label(piece));
+        self.labels = (0..count).map(label).collect();
         self.efforts = vec![Effort::default(); count];
         self.texts = (0..count).map(|piece| self.kept.remove(&self.chunk_idx(piece))).collect();
         self.words = 0;
@@ -184,7 +187,7 @@ impl<P: Pieces> Rounds<P> {
     }
 
     fn label(&self, piece: usize) -> String {
-        without_attributes(&self.pieces.label(piece))
+        self.labels[piece].clone()
     }
 
     fn chunk_idx(&self, piece: usize) -> u32 {
@@ -294,11 +297,10 @@ impl<P: Pieces> Workflow for Rounds<P> {
         self.texts[piece] = Some(verdict.text.clone());
         self.waiting -= 1;
         let chunk_idx = self.chunk_idx(piece);
-        let flag = |message: &String| Flag { chunk_idx: Some(chunk_idx), message: message.clone() };
         let mut applied = Applied {
             ready: Vec::new(),
             chunk: Some((chunk_idx, self.label(piece))),
-            flags: verdict.reason.iter().map(flag).collect(),
+            flags: verdict.flags(Some(chunk_idx)),
         };
         if self.waiting == 0 && self.pieces.next_round(&self.texts) {
             applied.ready = self.begin_round();

@@ -7,6 +7,7 @@ use std::{
 };
 
 use minijinja::context;
+use unicode_normalization::UnicodeNormalization;
 use xsarena_prose::{detect_language, words};
 use xsarena_protocol::{Prompt, Reply};
 
@@ -54,6 +55,13 @@ struct Kept {
     items: Vec<(usize, Content)>,
     subjects: HashSet<String>,
     questions_by_answer: HashMap<String, Vec<HashSet<String>>>,
+}
+
+/// The uses of an index's term in one section.
+#[derive(Clone)]
+struct Uses {
+    count: usize,
+    first: Place,
 }
 
 /// What one kind of item takes.
@@ -152,27 +160,29 @@ impl Material {
     /// Gives each term of an index the sections that use it most, in the book's order.
     fn locate(&self, items: &mut [Item]) {
         let keys: Vec<_> = items.iter().map(|item| key(item.content.subject())).collect();
-        let mut uses: Vec<Vec<(usize, &String, usize)>> = vec![Vec::new(); items.len()];
+        let mut uses: Vec<Vec<Uses>> = vec![Vec::new(); items.len()];
         for passage in &self.book.passages {
             let searchable = Searchable::new(&passage.text);
             let section = &passage.place.section;
             for (key, uses) in keys.iter().zip(&mut uses) {
                 for range in searchable.find_term(key) {
-                    match uses.last_mut().filter(|(_, last, _)| *last == section) {
-                        Some((count, ..)) => *count += 1,
-                        None => uses.push((1, section, passage.line_at(range.start))),
+                    match uses.last_mut().filter(|last| last.first.section == *section) {
+                        Some(last) => last.count += 1,
+                        None => {
+                            let line = passage.line_at(range.start);
+                            let first = Place { section: section.clone(), line };
+                            uses.push(Uses { count: 1, first });
+                        }
                     }
                 }
             }
         }
         for (item, mut uses) in items.iter_mut().zip(uses) {
-            uses.sort_by_key(|&(count, ..)| Reverse(count));
+            uses.sort_by_key(|uses| Reverse(uses.count));
             uses.truncate(MOST_PLACES);
-            uses.sort_by_key(|&(.., line)| line);
+            uses.sort_by_key(|uses| uses.first.line);
             if let Content::Entry { places, .. } = &mut item.content {
-                let place =
-                    |(_, section, line): (_, &String, _)| Place { section: section.clone(), line };
-                *places = uses.into_iter().map(place).collect();
+                *places = uses.into_iter().map(|uses| uses.first).collect();
             }
         }
     }
@@ -296,18 +306,13 @@ impl Kept {
 
 /// Files "Äther" under A, as the dictionaries of most languages do.
 fn alphabetical(term: &str) -> String {
-    const ACCENTED: [(&str, char); 9] = [
-        ("àáâãäåā", 'a'),
-        ("çčć", 'c'),
-        ("èéêëē", 'e'),
-        ("ìíîï", 'i'),
-        ("ñń", 'n'),
-        ("òóôõöø", 'o'),
-        ("šśß", 's'),
-        ("ùúûü", 'u'),
-        ("žźż", 'z'),
-    ];
-    let base =
-        |c| ACCENTED.iter().find(|(forms, _)| forms.contains(c)).map_or(c, |(_, base)| *base);
-    key(term).chars().map(base).collect()
+    let base = |c: char| match c {
+        'đ' => 'd',
+        'ł' => 'l',
+        'ø' => 'o',
+        'ß' => 's',
+        // In other scripts, a letter with a mark is a letter of its own.
+        _ => c.nfd().next().filter(char::is_ascii).unwrap_or(c),
+    };
+    key(term).nfc().map(base).collect()
 }

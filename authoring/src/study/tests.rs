@@ -4,7 +4,10 @@ use serde_json::{Value, json};
 use xsarena_protocol::{Expect, Finish, Reply};
 
 use super::{deck::*, *};
-use crate::{Action, PromptContext};
+use crate::{
+    Action, PromptContext, Spec,
+    testing::{Engine, says},
+};
 
 const SALT: &str = "# Salt\n\n## Sources\n\n### The sea\n\nSea water holds about 35 grams of salt \
     in each litre.\nA **saltern** is a shallow pond in which the sun dries it out, and several \
@@ -142,6 +145,34 @@ fn terms_and_gaps_must_be_in_the_passage() {
     let reply = r#"[{"sentence": "a paraphrase", "term": "天日"}]"#;
     let [before, answer, after] = ["海水を", "天日", "で乾かすと結晶ができる。"].map(String::from);
     assert_eq!(contents(Kind::Cloze, book, reply), [Content::Cloze { before, answer, after }]);
+}
+
+#[test]
+fn an_item_points_to_the_first_line_of_its_passage_whatever_the_line_endings() {
+    let reply = r#"[{"term": "Saltern", "definition": "A pond."}]"#;
+    let items = deck(Kind::Glossary, 1, &SALT.replace('\n', "\r\n"), |_, _| reply.into());
+    assert_eq!(items[0].place.line, 7);
+}
+
+#[test]
+fn a_finished_deck_still_lists_its_parts() {
+    let book = BlobId::of(SALT.as_bytes());
+    let blobs = Blobs::from([(book.clone(), SALT.into())]);
+    let task = StudyTask::Deck { kind: Kind::Index, count: 1 };
+    let spec = StudySpec { task, book, name: "notes".into(), templates: Overrides::new() };
+    let engine = Engine { blobs, ..Engine::default() };
+    let run = engine.run(Spec::Study(spec), |_, _| says(r#"["saltern"]"#));
+    let parts: Vec<_> = run.workflow.parts().into_iter().map(|it| (it.title, it.done)).collect();
+    assert_eq!(parts, [("Sources › The sea".to_owned(), true)]);
+}
+
+#[test]
+fn a_term_with_any_accent_is_filed_under_its_letter() {
+    let terms = ["Äther", "Łąka", "Mlýn", "Řeka", "Şeker", "Zima"];
+    let book = format!("## Words\n\n{}.\n\n{}", terms.join(", "), "They are old. ".repeat(20));
+    let reply = json!(terms.iter().rev().collect::<Vec<_>>()).to_string();
+    let items = deck(Kind::Index, terms.len(), &book, |_, _| reply.clone());
+    assert_eq!(items.iter().map(|item| item.content.subject()).collect::<Vec<_>>(), terms);
 }
 
 #[test]
