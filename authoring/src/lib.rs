@@ -84,5 +84,5 @@ pub use quotation::find_quotations;
 pub use rename::{Occurrence, Rename, RenamedText};
 pub use spec::{RunSpec, SpecError};
 pub use study::*;
-pub use templates::{Overrides, check_template};
+pub use templates::{Overrides, TemplateTask, check_template, run_overrides_by};
 pub use workflow::*;

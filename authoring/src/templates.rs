@@ -1,15 +1,21 @@
 //! Rendering the prompt templates, built in or overridden.
 
-use std::{collections::BTreeMap, io, sync::LazyLock};
+use std::{
+    collections::BTreeMap,
+    sync::{
+        LazyLock, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
-use minijinja::{AutoEscape, Environment, ErrorKind, Template, Value, syntax::SyntaxConfig};
+use minijinja::{AutoEscape, Environment, ErrorKind, Value, syntax::SyntaxConfig};
+use serde::{Deserialize, Serialize};
 
 use crate::{Directive, DirectiveKind, SpecError, spec::at_most};
 
 const MAX_TEMPLATE_BYTES: usize = 256 << 10;
-/// For one rendering of an override. Both are far beyond any prompt that a model could take.
+/// For one rendering of an override. A step is an instruction, or 64 bytes that are made or written.
 const MAX_STEPS: u64 = 2_000_000;
-const MAX_PROMPT_BYTES: usize = 64 << 20;
 
 /// A project's own templates, by the name of the built-in that each replaces.
 pub type Overrides = BTreeMap<String, String>;
@@ -23,63 +29,95 @@ static BUILT_IN: LazyLock<Environment<'static>> = LazyLock::new(|| {
     environment
 });
 
+static RUNNER: OnceLock<Box<Runner>> = OnceLock::new();
+
+type Runner = dyn Fn(TemplateTask) -> Option<Result<String, SpecError>> + Send + Sync;
+
+/// An override is a program, and fuel does not stop every one from running for ever, or from
+/// overflowing the stack. So a service has `runner` take each task to another process. It gives
+/// `None` if that process had to be ended. The first runner stays.
+pub fn run_overrides_by(
+    runner: impl Fn(TemplateTask) -> Option<Result<String, SpecError>> + Send + Sync + 'static,
+) {
+    let _ = RUNNER.set(Box::new(runner));
+}
+
 /// Says what is wrong with `source` as a replacement for the built-in template `name`.
 pub fn check_template(name: &str, source: &str) -> Result<(), SpecError> {
     Templates::new(&Overrides::from([(name.into(), source.into())])).map(drop)
 }
 
+/// The checking of a job's overrides, or the rendering of one.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct TemplateTask {
+    overrides: Overrides,
+    /// A template's name, and its values.
+    rendering: Option<(String, Value)>,
+}
+
 #[derive(Default)]
 pub(crate) struct Templates {
-    overrides: Option<Box<Environment<'static>>>,
+    overrides: Overrides,
+    /// One of them had to be ended, which would take as long again for each prompt.
+    has_run_away: AtomicBool,
 }
 
 impl Templates {
     pub fn new(overrides: &Overrides) -> Result<Self, SpecError> {
-        if overrides.is_empty() {
-            return Ok(Self::default());
+        let templates = Self::checked_before(overrides);
+        if !overrides.is_empty() {
+            templates.run(None)?;
         }
-        let mut environment = environment();
-        environment.set_fuel(Some(MAX_STEPS));
-        for (name, source) in overrides {
-            add_override(&mut environment, name, source)?;
-        }
-        Ok(Self { overrides: Some(Box::new(environment)) })
+        Ok(templates)
+    }
+
+    pub fn checked_before(overrides: &Overrides) -> Self {
+        Self { overrides: overrides.clone(), ..Self::default() }
     }
 
     /// Renders a template, trimmed; `values` comes from `minijinja::context!`. An override that
     /// fails on these particular values gives way to the built-in, so that a job is not lost to it.
     pub fn render(&self, name: &str, values: Value) -> String {
-        let overridden = self.overrides.as_ref().and_then(|overrides| {
-            render_override(&overrides.get_template(name).ok()?, values.clone()).ok()
-        });
-        let text = overridden.unwrap_or_else(|| {
+        let text = self.render_override(name, &values).unwrap_or_else(|| {
             let rendered = BUILT_IN.get_template(name).and_then(|it| it.render(values));
             rendered.unwrap_or_else(|error| panic!("built-in template: {error:#}"))
         });
         if text.trim().len() == text.len() { text } else { text.trim().into() }
     }
-}
 
-/// Takes no more than a prompt may have.
-struct Prompt(Vec<u8>);
-
-impl io::Write for Prompt {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.0.len() + bytes.len() > MAX_PROMPT_BYTES {
-            return Err(io::Error::other(format!("it is over {} MiB", MAX_PROMPT_BYTES >> 20)));
+    fn render_override(&self, name: &str, values: &Value) -> Option<String> {
+        if !self.overrides.contains_key(name) || self.has_run_away.load(Ordering::Relaxed) {
+            return None;
         }
-        self.0.write(bytes)
+        self.run(Some((name.into(), values.clone()))).ok()
     }
 
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+    fn run(&self, rendering: Option<(String, Value)>) -> Result<String, SpecError> {
+        let task = TemplateTask { overrides: self.overrides.clone(), rendering };
+        let Some(runner) = RUNNER.get() else { return task.run() };
+        runner(task).unwrap_or_else(|| {
+            self.has_run_away.store(true, Ordering::Relaxed);
+            Err(SpecError::new("a prompt template takes too much time, memory or stack")
+                .hint("look for a loop, a list or an expression that grows without end"))
+        })
     }
 }
 
-fn render_override(template: &Template, values: Value) -> Result<String, minijinja::Error> {
-    let mut prompt = Prompt(Vec::new());
-    template.render_captured_to(values, &mut prompt)?;
-    Ok(String::from_utf8(prompt.0).expect("a template writes only text"))
+impl TemplateTask {
+    /// Does it in this process. A check gives no text.
+    pub fn run(self) -> Result<String, SpecError> {
+        let mut environment = environment();
+        environment.set_fuel(Some(MAX_STEPS));
+        for (name, source) in &self.overrides {
+            add_override(&mut environment, name, source)?;
+            if self.rendering.is_none() {
+                try_out(&environment, name)?;
+            }
+        }
+        let Some((name, values)) = self.rendering else { return Ok(String::new()) };
+        let rendered = environment.get_template(&name).and_then(|it| it.render(values));
+        rendered.map_err(|error| broken(&name, error))
+    }
 }
 
 fn environment() -> Environment<'static> {
@@ -93,22 +131,22 @@ fn environment() -> Environment<'static> {
 }
 
 fn add_override(to: &mut Environment<'static>, name: &str, source: &str) -> Result<(), SpecError> {
-    let Ok(built_in) = BUILT_IN.get_template(name) else {
+    if Directive::find(DirectiveKind::Template, name).is_none() {
         return Err(SpecError::new(format!("there is no prompt template named {name:?}"))
             .hint("`xsarena directives list` names them"));
-    };
+    }
     at_most(&format!("template {name}"), source.len(), MAX_TEMPLATE_BYTES, "bytes")?;
-    let broken = |error: minijinja::Error| {
-        SpecError::new(format!("template {name} is broken: {error}"))
-            .hint(format!("compare it with `xsarena directives show {name}`"))
-    };
-    to.add_template_owned(name.to_owned(), source.to_owned()).map_err(broken)?;
-    let template = to.get_template(name).map_err(broken)?;
+    to.add_template_owned(name.to_owned(), source.to_owned()).map_err(|error| broken(name, error))
+}
 
+fn try_out(overrides: &Environment, name: &str) -> Result<(), SpecError> {
+    let template = overrides.get_template(name).map_err(|error| broken(name, error))?;
+    let built_in = BUILT_IN.get_template(name).map_err(|error| broken(name, error))?;
     let mut known = Vec::from_iter(built_in.undeclared_variables(false));
     known.sort();
-    let is_unknown =
-        |used: &String| !known.contains(used) && to.globals().all(|(global, _)| global != used);
+    let is_unknown = |used: &String| {
+        !known.contains(used) && overrides.globals().all(|(global, _)| global != used)
+    };
     if let Some(unknown) = template.undeclared_variables(false).into_iter().filter(is_unknown).min()
     {
         return Err(SpecError::new(format!("template {name} uses {unknown:?}, which is not set"))
@@ -117,7 +155,7 @@ fn add_override(to: &mut Environment<'static>, name: &str, source: &str) -> Resu
     // Filters and functions are only looked up when reached, so walk both sides of each condition.
     for filler in ["", "x"] {
         let values: BTreeMap<_, _> = known.iter().map(|name| (name.clone(), filler)).collect();
-        if let Err(error) = render_override(&template, values.into())
+        if let Err(error) = template.render(Value::from(values))
             && matches!(
                 error.kind(),
                 ErrorKind::UnknownFilter
@@ -126,13 +164,17 @@ fn add_override(to: &mut Environment<'static>, name: &str, source: &str) -> Resu
                     | ErrorKind::UnknownMethod
                     | ErrorKind::TemplateNotFound
                     | ErrorKind::OutOfFuel
-                    | ErrorKind::WriteFailure
             )
         {
-            return Err(broken(error));
+            return Err(broken(name, error));
         }
     }
     Ok(())
+}
+
+fn broken(name: &str, error: minijinja::Error) -> SpecError {
+    SpecError::new(format!("template {name} is broken: {error}"))
+        .hint(format!("compare it with `xsarena directives show {name}`"))
 }
 
 #[cfg(test)]

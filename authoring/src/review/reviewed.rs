@@ -62,9 +62,7 @@ impl Writing {
     fn review_of(&self, text: String) -> Refitting<Review> {
         let remembered = if self.is_outline { Default::default() } else { self.job.remembered() };
         let background = Background {
-            templates: Templates::new(&self.templates)
-                .expect("the book was opened with them")
-                .into(),
+            templates: Templates::checked_before(&self.templates).into(),
             context: self.context as usize,
             bible: remembered.bible,
             facts: remembered.notes.into_iter().flat_map(|notes| notes.facts).collect(),

@@ -14,6 +14,7 @@ use xsarena_coordinator::{
 };
 use xsarena_project::{
     Error, Result,
+    converter::confine_templates,
     jobs::{check_is_lone, connect, member_error, open_store, start_error, store_error},
     studio::{Press, ProjectResolver},
 };
@@ -127,6 +128,7 @@ impl Service {
         http: HttpConfig,
         resident: Option<NodeId>,
     ) -> Result<Self> {
+        confine_templates(&context.project);
         let is_token_chosen = http.token.is_some();
         let http = HttpConfig {
             token: Some(http.token.map_or_else(|| ServiceToken::kept(data), Ok)?),

@@ -12,7 +12,7 @@ use super::{
     messages::{Answer, RELEASE, Request, Source, send},
     snippet::{Rendered, Snippet},
 };
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// The readers and the typesetter. What is read of a source comes with warnings of what could not be.
 pub trait Formats {
@@ -49,6 +49,9 @@ pub fn serve(
             }
             Request::Snippets(snippets) => {
                 answer(&mut output, limits.enforce(|| Ok(formats.render(&snippets))))?;
+            }
+            Request::Template(task) => {
+                answer(&mut output, limits.enforce(|| task.run().map_err(Error::from)))?;
             }
             Request::Publish { markdown, format, edition } => {
                 let published = limits.enforce(|| formats.publish(&markdown, format, &edition));

@@ -41,6 +41,9 @@ pub(super) enum Activity {
 }
 
 impl Limits {
+    /// A sound one takes a millisecond.
+    pub const OF_A_TEMPLATE: Self = Self { seconds: 5, megabytes: 400 };
+
     /// Runs `work`, and ends this process if it passes a limit or nobody waits for it any more.
     ///
     /// Memory is watched, not capped: under a cap a library may take a failed allocation for the

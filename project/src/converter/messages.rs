@@ -6,6 +6,7 @@ use std::io::{self, Write};
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
+use xsarena_authoring::TemplateTask;
 
 use super::{
     edition::{Edition, Format},
@@ -24,6 +25,7 @@ pub(super) enum Request {
     Passages(Source),
     Import(Original),
     Snippets(Vec<Snippet>),
+    Template(TemplateTask),
     Publish { markdown: String, format: Format, edition: Edition },
 }
 

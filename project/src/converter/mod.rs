@@ -4,8 +4,9 @@
 //! a child neither can take a coordinator or a run down with it, and only `xsarena` has to link the
 //! readers and the typesetter.
 //!
-//! The `parent` starts the child and sends it `messages`. The `child` answers them with whatever
+//! The `parent` starts the child's `process` and sends it `messages`. The `child` answers them with whatever
 //! [`Formats`] its program brings, and ends itself when it passes one of the `limits`.
+//! A service also leaves its jobs' own `templates` to it.
 
 mod child;
 mod edition;
@@ -13,7 +14,9 @@ mod import;
 mod limits;
 mod messages;
 mod parent;
+mod process;
 mod snippet;
+mod templates;
 
 pub(crate) use self::parent::Converter;
 pub use self::{
@@ -22,4 +25,5 @@ pub use self::{
     import::{Imported, Original},
     messages::{ARGUMENT, Source},
     snippet::{Rendered, Snippet},
+    templates::confine_templates,
 };

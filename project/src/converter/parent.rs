@@ -1,12 +1,5 @@
 //! The parent's side. Its methods block.
 
-use std::{
-    fmt::Display,
-    io::BufReader,
-    path::Path,
-    process::{Child, ChildStdin, ChildStdout, Command, Stdio},
-};
-
 use serde::de::DeserializeOwned;
 use xsarena_prose::{Passage, needs_reader};
 
@@ -14,24 +7,16 @@ use super::{
     edition::{Edition, Format, Published},
     import::{Imported, Original},
     limits::Activity,
-    messages::{ARGUMENT, Answer, RELEASE, Request, Source, send},
+    messages::{Request, Source},
+    process::{Process, unusable},
     snippet::{Rendered, Snippet},
 };
-use crate::{
-    error::{Error, Result},
-    project::Project,
-};
+use crate::{error::Result, project::Project};
 
 /// Starts its child when it is first asked, and keeps it for the next document.
 pub(crate) struct Converter<'a> {
     project: &'a Project,
     process: Option<Process>,
-}
-
-struct Process {
-    child: Child,
-    requests: ChildStdin,
-    answers: BufReader<ChildStdout>,
 }
 
 impl<'a> Converter<'a> {
@@ -111,45 +96,8 @@ impl<'a> Converter<'a> {
             None => Process::start(&self.project.converter())?,
         };
         let limits = activity.limits(&self.project.settings);
-        let sent = send(&mut process.requests, &(limits, request));
-        let Some(answer) = sent.ok().and_then(|()| process.receive::<Answer<T>>()) else {
-            // A child that is already ending keeps its own exit code.
-            let _ = process.child.kill();
-            return Err(activity.explain(limits, process.child.wait().map_err(Error::failed)?));
-        };
+        let answer = process.ask(limits, request).map_err(|end| activity.explain(limits, end))?;
         self.process = Some(process);
-        Ok(answer.map_err(|(message, hint)| Error { hint, ..Error::usage(message) }))
+        Ok(answer)
     }
-}
-
-impl Process {
-    fn start(program: &Path) -> Result<Self> {
-        let mut command = Command::new(program);
-        command.arg(ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut child = command.spawn().map_err(|error| unusable(program, error))?;
-        let requests = child.stdin.take().expect("it is piped");
-        let answers = BufReader::new(child.stdout.take().expect("it is piped"));
-        let mut process = Self { child, requests, answers };
-        if process.receive::<String>().as_deref() != Some(RELEASE) {
-            return Err(unusable(program, "it is not of this release"));
-        }
-        Ok(process)
-    }
-
-    fn receive<T: DeserializeOwned>(&mut self) -> Option<T> {
-        rmp_serde::from_read(&mut self.answers).ok()
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
-
-fn unusable(program: &Path, cause: impl Display) -> Error {
-    let program = program.display();
-    Error::usage(format!("{program}, which reads and sets documents, cannot be run: {cause}"))
-        .hint("install `xsarena` of the same release in the same folder as this program")
 }

@@ -11,8 +11,13 @@ use xsarena_protocol::{
 
 use crate::{
     console::Api,
-    support::{Nats, Project},
+    support::{Model, Nats, Project},
 };
+
+async fn client_of(nats: &Nats) -> Client {
+    let options = NatsOptions { urls: nats.url.clone(), ..NatsOptions::default() };
+    Client::new(Link::nats(&options).await.unwrap(), Duration::from_secs(60))
+}
 
 fn submission(spec: Value) -> Submission {
     Submission {
@@ -59,8 +64,7 @@ fn a_request_that_would_swell_is_refused_and_the_coordinator_goes_on() {
         (echoing("answer"), "what fills {subject}"),
     ];
     tokio::runtime::Runtime::new().unwrap().block_on(async {
-        let options = NatsOptions { urls: nats.url.clone(), ..NatsOptions::default() };
-        let client = Client::new(Link::nats(&options).await.unwrap(), Duration::from_secs(60));
+        let client = client_of(&nats).await;
         for (submission, cause) in submissions {
             let refusal = client.submit(submission).await.unwrap_err().to_string();
             assert!(refusal.contains(cause), "{refusal}");
@@ -70,4 +74,35 @@ fn a_request_that_would_swell_is_refused_and_the_coordinator_goes_on() {
         let refusal = client.ask(&Request::Control { job, control }).await.unwrap_err();
         assert!(refusal.to_string().contains("64 KiB"), "{refusal}");
     });
+}
+
+#[test]
+fn a_template_that_runs_away_is_refused_or_gives_way_and_a_sound_one_is_used() {
+    let (project, nats, model) = (Project::new(), Nats::start(), Model::obliging());
+    let _coordinator = project.start_coordinator(&nats.url);
+    let _worker = project.start_worker(&nats.url, &model.flags());
+    let asking = |subject: &str, template: &str| {
+        let templates = json!({ "answer": template });
+        let spec =
+            json!({ "version": 1, "kind": "answer", "subject": subject, "templates": templates });
+        Submission { key: subject.into(), ..submission(spec) }
+    };
+    let holds_itself = "{% set it = namespace() %}{% set it.own = it %}{{ it }}";
+    let doubles = format!("{{% set a = [1] %}}{}{{{{ a }}}}", "{% set a = [a, a] %}".repeat(60));
+    let long_sum = format!("{{{{ 1{} }}}}", "+1".repeat(120_000));
+    let waits_for_ants = format!("{{% if subject == 'Ants' %}}{holds_itself}{{% endif %}}Own");
+
+    tokio::runtime::Runtime::new().unwrap().block_on(async {
+        let client = client_of(&nats).await;
+        for template in [holds_itself, &doubles, &long_sum] {
+            let refusal = client.submit(asking("Moths", template)).await.unwrap_err().to_string();
+            assert!(refusal.contains("takes too much time, memory or stack"), "{refusal}");
+        }
+        client.submit(asking("Ants", &waits_for_ants)).await.unwrap();
+        client.submit(asking("Bees", "In verse: {{ subject }}")).await.unwrap();
+    });
+    model.wait_for_calls(2);
+    for request in ["Ants", "In verse: Bees"] {
+        assert!(model.calls().iter().any(|call| call.prompt.ends_with(request)), "{request}");
+    }
 }
