@@ -23,6 +23,8 @@ pub struct Running {
     pub sources: Vec<PathBuf>,
     /// Subscribed before the job was submitted, so that no event is missed.
     pub(super) events: Option<Subscription>,
+    /// If not, the coordinator need not be asked for one.
+    pub(super) may_have_review: bool,
 }
 
 /// Hears of a job's progress. `()` is a watcher that does not care.
@@ -46,7 +48,15 @@ impl Watcher for () {}
 impl Running {
     /// A job that some other process runs.
     pub fn watched(status: JobReport) -> Self {
-        Self { status, own: false, out: None, overwrite: false, sources: Vec::new(), events: None }
+        Self {
+            status,
+            own: false,
+            out: None,
+            overwrite: false,
+            sources: Vec::new(),
+            events: None,
+            may_have_review: true,
+        }
     }
 }
 

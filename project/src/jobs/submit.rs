@@ -75,13 +75,14 @@ impl Session {
     }
 
     pub async fn see_through(&self, job: Running, watcher: impl Watcher) -> Result<Ended> {
+        let may_have_review = job.may_have_review;
         let status = follow(self.client.link(), job, watcher).await?;
         if status.state != JobState::Done {
             return Ok(Ended { status, output: None, review: None, parts: Vec::new() });
         }
         let (status, output) =
             self.patiently(true, async |client| client.output(status.id.as_str()).await).await?;
-        let review = self.review_of(&status).await?;
+        let review = if may_have_review { self.review_of(&status).await? } else { None };
         let mut parts = Vec::new();
         if !status.flags.is_empty() || Revised::KINDS.contains(&status.kind.as_str()) {
             parts =
@@ -94,8 +95,7 @@ impl Session {
     pub async fn review_of(&self, job: &JobStatus) -> Result<Option<Report>> {
         let id = job.id.as_str();
         let submission = self.patiently(true, async |client| client.submission(id).await).await?;
-        let has_review = |order: Order| order.additions.review.is_some();
-        if job.kind != "review" && !Order::from_bytes(&submission.spec).is_ok_and(has_review) {
+        if !Order::from_bytes(&submission.spec).is_ok_and(|order| is_reviewed(job, &order)) {
             return Ok(None);
         }
         Ok(Report::among(&self.patiently(true, async |client| client.parts(id).await).await?))
@@ -115,8 +115,9 @@ impl Session {
             self.patiently(!work.detach, async |client| client.put_blob(id, content).await).await?;
         }
         let id = submission.id.clone();
-        let job = self.start(submission, staging, !work.detach).await?;
+        let mut job = self.start(submission, staging, !work.detach).await?;
         let is_earlier = job.status.id != id;
+        job.may_have_review = is_earlier || is_reviewed(&job.status, &work.order);
         if is_earlier
             && work.order.additions.memory.is_some()
             && lacks_additions(&self.client, &job.status.id).await
@@ -168,6 +169,7 @@ impl Session {
             sources: Vec::new(),
             out: None,
             overwrite,
+            may_have_review: true,
         })
     }
 
@@ -198,6 +200,10 @@ impl Session {
             outcome => outcome.map_err(explain),
         }
     }
+}
+
+fn is_reviewed(job: &JobStatus, order: &Order) -> bool {
+    job.kind == "review" || order.additions.review.is_some()
 }
 
 /// Runs one job on the real engine, with one backend and a store that is thrown away.
