@@ -2,13 +2,14 @@
 
 use std::sync::LazyLock;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 /// A larger number in a heading is a year or a quantity.
 const LARGEST: u32 = 399;
 const LARGEST_IN_DIGITS: u32 = 9999;
 /// As in `one hundred and twenty-one`.
 const MOST_WORDS: usize = 5;
+const OTHER_LANGUAGES: &str = include_str!("numbers.txt");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Numeral {
@@ -188,8 +189,7 @@ fn to_chinese(number: u32) -> String {
 static SPELLINGS: LazyLock<Vec<Vec<String>>> = LazyLock::new(|| {
     let cardinals: Vec<_> = (1..=LARGEST as usize).map(english).collect();
     let ordinals = cardinals.iter().map(|cardinal| english_ordinal(cardinal)).collect();
-    let others = include_str!("numbers.txt").lines();
-    let others = others.map(|line| line.split(',').map(String::from).collect());
+    let others = OTHER_LANGUAGES.lines().map(|line| line.split(',').map(String::from).collect());
     [cardinals, ordinals].into_iter().chain(others).collect()
 });
 
@@ -222,9 +222,6 @@ fn english_ordinal(cardinal: &str) -> String {
 }
 
 fn from_words(text: &str) -> Option<(Numeral, u32, usize)> {
-    fn key(words: &str) -> String {
-        words.to_lowercase().replace(['-', '‑'], " ").replace(" and ", " ").replace('ё', "е")
-    }
     static NUMBERS: LazyLock<HashMap<String, (usize, u32)>> = LazyLock::new(|| {
         let mut numbers = HashMap::default();
         for (spelling, words) in SPELLINGS.iter().enumerate() {
@@ -234,6 +231,10 @@ fn from_words(text: &str) -> Option<(Numeral, u32, usize)> {
         }
         numbers
     });
+    let first_word = text.split(|c: char| !c.is_alphanumeric()).next()?;
+    if !may_begin_a_number(&key(first_word)) {
+        return None;
+    }
     let breaks = text.char_indices().filter(|(_, c)| !c.is_alphanumeric()).map(|(at, _)| at);
     let mut found = None;
     for end in breaks.chain([text.len()]).take(MOST_WORDS) {
@@ -244,4 +245,21 @@ fn from_words(text: &str) -> Option<(Numeral, u32, usize)> {
         }
     }
     found
+}
+
+/// Spares most commands the table of every number, which takes a millisecond to make.
+fn may_begin_a_number(word: &str) -> bool {
+    static TEXT: LazyLock<String> = LazyLock::new(|| {
+        let cardinals = (1..20).chain((20..100).step_by(10)).map(english);
+        let english =
+            cardinals.map(|cardinal| format!("{cardinal},{},", english_ordinal(&cardinal)));
+        english.chain([OTHER_LANGUAGES.replace('ё', "е")]).collect()
+    });
+    static WORDS: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| TEXT.lines().flat_map(|line| line.split(',')).collect());
+    WORDS.contains(word)
+}
+
+fn key(words: &str) -> String {
+    words.to_lowercase().replace(['-', '‑'], " ").replace(" and ", " ").replace('ё', "е")
 }
