@@ -2,10 +2,10 @@
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use xsarena_prose::one_line;
+use xsarena_prose::{one_line, without_control_characters};
 use xsarena_protocol::{Expect, Finish, Reply};
 
-use crate::gate::{Fault, without_control_characters, without_reasoning};
+use crate::gate::{Fault, without_reasoning};
 
 /// Repair recurses, so it is kept from replies that are nothing but brackets.
 const MAX_DEPTH: usize = 64;

@@ -5,6 +5,7 @@
 //!   the running text. `markdown` is the parser beneath them, and `attributes` reads a `{#id}`.
 //! - `structure` tells its parts, chapters, and front and back matter.
 //! - `words`, `sentences` and `split` cut text in any script; `density` and `language` measure it.
+//!   `controls` removes control characters.
 //! - `passages` cuts a source into what a book can cite, and `citation` is the footnote that does.
 //! - `analysis` measures and checks a whole book, and `checklists` gathers those in it.
 //! - `page_size` is the paper that a book is set on, for those who ask and those who set it.
@@ -13,6 +14,7 @@ pub mod analysis;
 mod attributes;
 mod checklists;
 mod citation;
+mod controls;
 mod density;
 mod document;
 mod front_matter;
@@ -30,6 +32,7 @@ mod words;
 
 pub use checklists::{Checklist, ChecklistItem, checklists};
 pub use citation::{Citation, Place};
+pub use controls::without_control_characters;
 pub use density::Density;
 pub use document::{Block, BlockKind, Chapter, Document, Heading, Part};
 pub use front_matter::FrontMatter;

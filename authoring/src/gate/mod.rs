@@ -43,7 +43,6 @@ pub(crate) use self::{
     opinion::Doubt,
     pairing::Pairing,
     revision::says_the_same,
-    tokens::without_control_characters,
     topic::{Topic, chapter_reference},
     tries::{ATTEMPTS, Tries},
 };

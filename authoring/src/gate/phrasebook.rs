@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use foldhash::HashMap;
 use serde::{Deserialize, de::value::StrDeserializer};
 use xsarena_prose::is_unspaced;
 
@@ -108,17 +108,17 @@ impl Cues {
         let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
         let text = folded(text);
         let mut found = Vec::new();
-        for hit in INDEX.finder.find_overlapping_iter(&text) {
-            let phrase = hit.pattern().as_usize();
-            let Phrase { cue, text: words, is_stem } = INDEX.phrases[phrase];
-            let before = &text[..hit.start()];
-            let after = &text[hit.end()..];
-            let ending = after.len() - after.trim_start_matches(joins).len();
-            let starts_word = !(words.starts_with(joins) && before.ends_with(joins));
-            let ends_word = is_stem || ending == 0 || !words.ends_with(joins);
-            if starts_word && ends_word {
-                let end = hit.end() + if is_stem { ending } else { 0 };
-                found.push(Found { cue, phrase, start: hit.start(), end });
+        for start in phrase_starts(&text) {
+            for phrase in INDEX.phrases_opening(&text[start..]) {
+                let Phrase { cue, text: words, is_stem } = INDEX.phrases[phrase];
+                let end = start + words.len();
+                let after = &text[end..];
+                let ending = after.len() - after.trim_start_matches(joins).len();
+                if is_stem {
+                    found.push(Found { cue, phrase, start, end: end + ending });
+                } else if ending == 0 || !words.ends_with(joins) {
+                    found.push(Found { cue, phrase, start, end });
+                }
             }
         }
         Self { text, found }
@@ -176,15 +176,28 @@ fn folded(text: &str) -> String {
     folded
 }
 
+/// Everywhere but inside a word.
+fn phrase_starts(text: &str) -> impl Iterator<Item = usize> {
+    let mut is_in_word = false;
+    text.char_indices().filter_map(move |(at, c)| {
+        let was_in_word = std::mem::replace(&mut is_in_word, joins(c));
+        (c != ' ' && !(was_in_word && is_in_word)).then_some(at)
+    })
+}
+
 /// Whether a word goes on through `c`. Korean and Arabic attach their particles, so that a phrase
 /// may start or end anywhere, as in a script without spaces.
 fn joins(c: char) -> bool {
+    if c.is_ascii() {
+        return c.is_ascii_alphanumeric();
+    }
     c.is_alphanumeric() && !is_unspaced(c) && !matches!(c, '가'..='힣' | '\u{600}'..='\u{6ff}')
 }
 
 struct Index {
     phrases: Vec<Phrase>,
-    finder: AhoCorasick,
+    /// The numbers of the phrases, by the longest of their [`keys`].
+    by_key: HashMap<u32, Vec<usize>>,
 }
 
 #[derive(Clone, Copy)]
@@ -213,14 +226,27 @@ impl Index {
                 is_stem: text.ends_with('*'),
             }));
         }
-        // A DFA would take longer to build than most commands take to run.
-        let finder = AhoCorasick::builder()
-            .kind(Some(AhoCorasickKind::ContiguousNFA))
-            .prefilter(false)
-            .build(phrases.iter().map(|phrase| phrase.text))
-            .expect("the phrasebooks are small");
-        Self { phrases, finder }
+        let mut by_key = HashMap::<_, Vec<_>>::default();
+        for (number, phrase) in phrases.iter().enumerate() {
+            let key = keys(phrase.text).last().expect("no phrase is empty");
+            by_key.entry(key).or_default().push(number);
+        }
+        Self { phrases, by_key }
     }
+
+    /// The numbers of the phrases that `text` opens with.
+    fn phrases_opening(&self, text: &str) -> impl Iterator<Item = usize> {
+        let candidates = keys(text).filter_map(|key| self.by_key.get(&key)).flatten().copied();
+        candidates.filter(|&number| text.starts_with(self.phrases[number].text))
+    }
+}
+
+/// The first byte, the first two and so on to four, which few phrases share in any script.
+fn keys(text: &str) -> impl Iterator<Item = u32> {
+    text.bytes().take(4).scan(0, |key, byte| {
+        *key = *key << 8 | u32::from(byte);
+        Some(*key)
+    })
 }
 
 #[cfg(test)]
