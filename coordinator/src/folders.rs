@@ -2,10 +2,12 @@
 //! a failure is only logged, and on a full disk the store has what room is left.
 
 use std::{
+    collections::VecDeque,
     fs,
     io::{self, Write},
     path::PathBuf,
-    sync::mpsc,
+    sync::mpsc::{self, RecvTimeoutError},
+    time::{Duration, Instant},
 };
 
 use foldhash::HashMap;
@@ -22,6 +24,9 @@ const STATUS: &str = "job.json";
 const EVENTS: &str = "events.jsonl";
 /// Beyond this many jobs, forgetting where their logs end only costs a look at the files.
 const REMEMBERED_LOGS: usize = 4_096;
+/// How long a new job's `job.json` waits for newer news. Replacing a file costs a file system
+/// several times as much as making one.
+const FIRST_STATUS_WAIT: Duration = Duration::from_millis(250);
 
 /// Writes on a thread of its own, in the order asked.
 #[derive(Clone)]
@@ -42,7 +47,9 @@ pub(crate) enum Update {
     RemoveOrphans,
     /// Brings the log and `job.json` up to date, and tells whether the other files need writing.
     Check(Box<JobReport>, oneshot::Sender<bool>),
-    /// Answered when all before it is written.
+    /// The coordinator stops, so no `job.json` may wait any longer.
+    Closing,
+    /// Answered when all before it is written, but for a `job.json` that waits.
     Flush(oneshot::Sender<()>),
 }
 
@@ -50,20 +57,22 @@ struct Writer {
     store: Store,
     root: PathBuf,
     logged: HashMap<JobId, u64>,
+    /// The latest status of each new job that has no `job.json` yet, and when they fall due.
+    unwritten: HashMap<JobId, Option<Box<JobReport>>>,
+    due: VecDeque<(Instant, JobId)>,
 }
 
 impl Folders {
     pub fn start(store: Store) -> Self {
         let (updates, inbox) = mpsc::channel();
-        let mut writer =
-            Writer { root: store.folder().join("jobs"), store, logged: HashMap::default() };
-        std::thread::spawn(move || {
-            for update in inbox {
-                if let Err(error) = writer.apply(update) {
-                    tracing::warn!(%error, "cannot update a job's folder in {}", writer.root.display());
-                }
-            }
-        });
+        let writer = Writer {
+            root: store.folder().join("jobs"),
+            store,
+            logged: HashMap::default(),
+            unwritten: HashMap::default(),
+            due: VecDeque::new(),
+        };
+        std::thread::spawn(move || writer.serve(&inbox));
         Self(updates)
     }
 
@@ -80,6 +89,33 @@ impl Folders {
 }
 
 impl Writer {
+    fn serve(mut self, inbox: &mpsc::Receiver<Update>) {
+        loop {
+            let due = self.due.front().map(|(due, _)| due.duration_since(Instant::now()));
+            let outcome = match inbox.recv_timeout(due.unwrap_or(Duration::MAX)) {
+                Ok(update) => self.apply(update),
+                Err(RecvTimeoutError::Timeout) => Ok(()),
+                Err(RecvTimeoutError::Disconnected) => return,
+            };
+            if let Err(error) = outcome.and(self.write_due(Instant::now())) {
+                tracing::warn!(%error, "cannot update a job's folder in {}", self.root.display());
+            }
+        }
+    }
+
+    fn write_due(&mut self, now: Instant) -> io::Result<()> {
+        while self.due.front().is_some_and(|(due, _)| *due <= now)
+            && let Some((_, job)) = self.due.pop_front()
+        {
+            self.write_unwritten(&job)?;
+        }
+        Ok(())
+    }
+
+    fn write_unwritten(&mut self, job: &JobId) -> io::Result<()> {
+        self.unwritten.remove(job).flatten().map_or(Ok(()), |status| self.write_status(&status))
+    }
+
     fn apply(&mut self, update: Update) -> io::Result<()> {
         let is_full = self.store.is_full();
         match update {
@@ -89,7 +125,16 @@ impl Writer {
             }
             Update::Events { .. } | Update::Status(_) | Update::Check(..) if is_full => Ok(()),
             Update::Events { job, first, last, lines } => self.log(job, first, last, &lines),
-            Update::Status(status) => self.write_status(&status),
+            Update::Status(status) => {
+                if status.state.is_active()
+                    && let Some(waiting) = self.unwritten.get_mut(&status.id)
+                {
+                    *waiting = Some(status);
+                    return Ok(());
+                }
+                self.unwritten.remove(&status.id);
+                self.write_status(&status)
+            }
             Update::File(job, name, text) => self.replace(&job, name, text.as_bytes()),
             Update::Remove(job) => {
                 self.logged.remove(&job);
@@ -97,9 +142,11 @@ impl Writer {
             }
             Update::RemoveOrphans => self.remove_orphans().or_else(ignore_missing),
             Update::Check(status, stale) => {
+                self.write_unwritten(&status.id)?;
                 let _ = stale.send(self.check(&status)?);
                 Ok(())
             }
+            Update::Closing => self.write_due(Instant::now() + FIRST_STATUS_WAIT),
             Update::Flush(done) => {
                 let _ = done.send(());
                 Ok(())
@@ -113,6 +160,8 @@ impl Writer {
         }
         let folder = self.folder(&job);
         if first == 1 {
+            self.unwritten.insert(job.clone(), None);
+            self.due.push_back((Instant::now() + FIRST_STATUS_WAIT, job.clone()));
             fs::create_dir_all(&folder)?;
             fs::write(folder.join(EVENTS), lines)?;
         } else {

@@ -17,7 +17,7 @@ use crate::{
     CoordinatorConfig, StartError, Store,
     api::Api,
     engine::{self, Engine, Setup},
-    folders::Folders,
+    folders::{Folders, Update},
     intake,
     leader::Leader,
     metrics::Metrics,
@@ -116,6 +116,7 @@ impl Office {
         self.tasks.shutdown().await;
         let Api { id, engine, folders, .. } = &self.api;
         engine.stop().await;
+        folders.send(Update::Closing);
         let _ = folders.flush().await;
         let farewell =
             Advert { state: NodeState::Stopped, ..Advert::new(Role::Coordinator, id.clone()) };
