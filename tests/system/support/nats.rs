@@ -70,6 +70,8 @@ fn launch(port: &str, options: &[String]) -> Process {
     // Debian puts it in /usr/sbin, which is not on a user's PATH.
     let path = format!("{}:/usr/sbin", std::env::var("PATH").unwrap());
     let mut command = Command::new("nats-server");
+    // As in deploy/compose.yaml.
+    command.env("GOGC", "400");
     command.env("PATH", path).args(["-a", "127.0.0.1", "-p", port]).args(options);
     let process = Process::start(&mut command);
     process.wait_for_stderr("Server is ready");
