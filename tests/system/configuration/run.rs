@@ -24,7 +24,8 @@ fn bad_input_exits_2_with_its_cause_and_a_hint_before_any_call() {
         ("Bees --out o.md", "o.md already exists"),
         ("--subjects empty.md", "empty.md has no subjects"),
     ] {
-        let command = [&["run", "book"], &words(arguments)[..], &model.flags()].concat();
+        let arguments = Vec::from_iter(arguments.split(' '));
+        let command = [&["run", "book"], &arguments[..], &model.flags()].concat();
         project.run(&command).exits(2).says(cause).says("hint: ");
     }
     assert_eq!(model.count(), 0);
