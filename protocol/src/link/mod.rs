@@ -72,7 +72,7 @@ pub enum LinkError {
 pub struct Message {
     pub subject: String,
     pub payload: Bytes,
-    /// Where to answer, if this is a request. On NATS it is always an inbox.
+    /// Where to answer, if this is a request.
     pub reply: Option<String>,
     no_responders: bool,
 }

@@ -19,6 +19,8 @@ use crate::Role;
 const HEADER_ROOM: usize = 512;
 /// NATS's default limit. A leaf node or a gateway on the way may have it, whatever our server allows.
 const USUAL_MAX_PAYLOAD: usize = 1 << 20;
+/// How the subjects begin that a node needs to publish on.
+const OWN_SUBJECTS: [&str; 4] = ["_XSARENA.", "xsarena.", "_INBOX.", "$JS."];
 const REJECTED: &str = "it rejected the user, password or token";
 
 /// Deliberately not `Debug`: it holds secrets.
@@ -183,7 +185,7 @@ impl Subscriber {
             let no_responders = message.status == Some(StatusCode::NO_RESPONDERS);
             if let Some((payload, mut replies)) = self.assembly.add(message) {
                 // Else an asker could publish with this node's rights, or have NATS deny the node.
-                let reply = replies.pop().filter(|subject| inbox::is_inbox(subject));
+                let reply = replies.pop().filter(|to| inbox::is_inbox(to) || !is_own(to));
                 return Some(Message { subject, payload, reply, no_responders });
             }
         }
@@ -252,7 +254,8 @@ fn report(event: Event, status: &watch::Sender<LinkStatus>, denial: &watch::Send
             status.send_modify(|status| status.up = false);
         }
         Event::ServerError(ServerError::Other(cause))
-            if cause.to_lowercase().contains("permissions") =>
+            if cause.to_lowercase().contains("permissions")
+                && !is_about_a_strangers_inbox(&cause) =>
         {
             denial.send_replace(cause);
         }
@@ -267,6 +270,15 @@ fn report(event: Event, status: &watch::Sender<LinkStatus>, denial: &watch::Send
         Event::SlowConsumer(_) => tracing::warn!("fell behind NATS, and dropped a message"),
         _ => {}
     }
+}
+
+/// A tool may have an inbox that this node may not answer to, and that must not end the node.
+fn is_about_a_strangers_inbox(denial: &str) -> bool {
+    denial.split_once("for Publish to \"").is_some_and(|(_, subject)| !is_own(subject))
+}
+
+fn is_own(subject: &str) -> bool {
+    OWN_SUBJECTS.iter().any(|own| subject.starts_with(own))
 }
 
 pub(super) fn failed(error: impl ToString) -> LinkError {

@@ -62,8 +62,8 @@ fn a_service_whose_user_is_revoked_does_not_blame_its_store() {
 }
 
 #[test]
-fn a_node_answers_to_an_inbox_and_nowhere_else() {
-    let rights = r#"{ publish: ["_XSARENA.>", "xsarena.>", "_INBOX.>", "$JS.*.>"] }"#;
+fn an_asker_can_neither_end_a_node_nor_publish_through_it() {
+    let rights = r#"{ publish: ["_XSARENA.>", "xsarena.>", "_INBOX.>", "$JS.*.>", "tool.>"] }"#;
     let (project, nats) =
         start(&format!("{WELCOME}, permissions: {rights} }}, {{ user: tool, password: tool"));
     let service = project.start(SERVICE);
@@ -74,11 +74,11 @@ fn a_node_answers_to_an_inbox_and_nowhere_else() {
         let mut answers = tool.subscribe("*.answer").await.unwrap();
         for subject in ["_XSARENA.leader", "$SRV.PING.xsarena-worker"] {
             let denied = ["elsewhere", "$JS.elsewhere", "_INBOX."];
-            for reply in denied.into_iter().chain(["xsarena.answer", "_INBOX.answer"]) {
+            for reply in denied.into_iter().chain(["xsarena.answer", "tool.answer"]) {
                 tool.publish_with_reply(subject, reply, "".into()).await.unwrap();
             }
             let first = tokio::time::timeout(Duration::from_secs(30), answers.next()).await;
-            assert_eq!(first.unwrap().unwrap().subject.as_str(), "_INBOX.answer");
+            assert_eq!(first.unwrap().unwrap().subject.as_str(), "tool.answer");
         }
     });
     project.run(&["run", "book", "Salt", "--backend", "null", "-o", "salt.md"]).ok();
