@@ -121,7 +121,6 @@ impl<'a> Reader<'a> {
                 self.commission.digests.extend(catalogue.digests);
             }
             Part::ExtraFiles => self.commission.extra_files = self.inputs(&field)?,
-            Part::OptionalFile => self.optional_file(&field, &text()),
             Part::Sources => self.commission.sources = self.inputs(&field)?,
             Part::Bibles => self.commission.bibles = self.inputs(&field)?,
             Part::Outline => {
@@ -143,19 +142,6 @@ impl<'a> Reader<'a> {
             }
         }
         Ok(())
-    }
-
-    /// The original passes over a file that is not there, so a recipe may well name one.
-    fn optional_file(&mut self, Field { name, place, .. }: &Field, file: &str) {
-        let mut catalogue = Catalogue::new(&self.project.root);
-        let path = self.expander.input(file);
-        match path.and_then(|path| catalogue.take_file(&path, self.project.recorded_name(&path))) {
-            Ok(text) => {
-                self.commission.extra.push(text);
-                self.commission.digests.extend(catalogue.digests);
-            }
-            Err(error) => self.warnings.push(format!("{place}: `{name}` is left out: {error}")),
-        }
     }
 
     fn finish(&mut self, part: Part, field: &Field) -> Result<()> {

@@ -120,17 +120,6 @@ fn a_recipe_chooses_how_its_job_runs() {
 }
 
 #[test]
-fn the_originals_files_of_instructions_are_added_where_they_can_be_read() {
-    let folder = Folder::with(&[("dry.md", "No jokes.\n"), ("../outside.md", "hush")]);
-    let read = folder.read("subject: Bees\nstyle_file: dry.md\ncustom_system_file: gone.md", &[]);
-    assert_eq!(read.book().system.extra, ["No jokes."]);
-    let warning = "r.yml:3: `custom_system_file` is left out: gone.md does not exist";
-    assert!(matches!(&read.warnings[..], [only] if only.ends_with(warning)));
-    let read = folder.read("subject: Bees\nstyle_file: ../outside.md", &[]);
-    assert!(read.book().system.extra.is_empty());
-}
-
-#[test]
 fn a_concurrency_of_zero_sets_no_limit() {
     let read = Folder::with(&[]).read("subject: Bees\nconcurrency: 0", &[]);
     assert_eq!(read.project.job_options().concurrency, None);
