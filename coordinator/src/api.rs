@@ -8,7 +8,7 @@ use std::{sync::Arc, time::Duration};
 use futures_util::future::join_all;
 use tokio::sync::oneshot;
 use xsarena_protocol::{
-    Advert, Answer, BackendCheck, Health, JobId, JobReport, JobState, MAX_BLOB_BYTES,
+    Advert, Answer, BackendCheck, Control, Health, JobId, JobReport, JobState, MAX_BLOB_BYTES,
     MAX_SPEC_BYTES, NodeId, PAGE_BYTES, Query, Refusal, Request, Response, Role, Staging,
     Submission, Supervised, ToWorker, subjects, wire,
 };
@@ -101,6 +101,9 @@ impl Api {
                 Ok(Answer::Submission(Box::new(submission)))
             }
             Request::Control { job, control } => {
+                if let Control::Resume { max_cost, .. } = control {
+                    check_budget(max_cost)?;
+                }
                 let change = move |state: &mut State| state.control(&job, control, staging);
                 return self.durably(change).await.map(Into::into);
             }
@@ -312,12 +315,18 @@ fn check(submission: &Submission, staging: &Staging) -> Result<()> {
         format!("the job's provenance is refused: {error}")
     } else if options.concurrency == Some(0) {
         "the job's concurrency must be at least 1".into()
-    } else if options.max_cost.is_some_and(|cost| !(cost.is_finite() && cost >= 0.0)) {
-        "the job's cost budget must be a number of dollars, 0 or more".into()
     } else {
-        return Ok(());
+        return check_budget(options.max_cost);
     };
     Err(Refusal::Invalid(fault))
+}
+
+fn check_budget(max_cost: Option<f64>) -> Result<()> {
+    if max_cost.is_some_and(|cost| !(cost.is_finite() && cost >= 0.0)) {
+        let fault = "the job's cost budget must be a number of dollars, 0 or more";
+        return Err(Refusal::Invalid(fault.into()));
+    }
+    Ok(())
 }
 
 fn restarting() -> Refusal {

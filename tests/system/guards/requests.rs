@@ -70,6 +70,9 @@ fn a_request_that_would_swell_is_refused_and_the_coordinator_goes_on() {
             assert!(refusal.contains(cause), "{refusal}");
         }
         let job = client.submit(sound()).await.unwrap().id.to_string();
+        let control = Control::Resume { route: None, max_cost: Some(f64::NAN), max_tokens: None };
+        let refusal = client.ask(&Request::Control { job: job.clone(), control }).await;
+        assert!(refusal.unwrap_err().to_string().contains("number of dollars"));
         let control = Control::Pause { reason: "why".repeat(50_000), abort: false };
         let refusal = client.ask(&Request::Control { job, control }).await.unwrap_err();
         assert!(refusal.to_string().contains("64 KiB"), "{refusal}");
