@@ -65,14 +65,7 @@ struct Writer {
 impl Folders {
     pub fn start(store: Store) -> Self {
         let (updates, inbox) = mpsc::channel();
-        let writer = Writer {
-            root: store.folder().join("jobs"),
-            store,
-            logged: HashMap::default(),
-            unwritten: HashMap::default(),
-            due: VecDeque::new(),
-        };
-        std::thread::spawn(move || writer.serve(&inbox));
+        std::thread::spawn(move || Writer::new(store).serve(&inbox));
         Self(updates)
     }
 
@@ -89,6 +82,16 @@ impl Folders {
 }
 
 impl Writer {
+    fn new(store: Store) -> Self {
+        Self {
+            root: store.folder().join("jobs"),
+            store,
+            logged: HashMap::default(),
+            unwritten: HashMap::default(),
+            due: VecDeque::new(),
+        }
+    }
+
     fn serve(mut self, inbox: &mpsc::Receiver<Update>) {
         loop {
             let due = self.due.front().map(|(due, _)| due.duration_since(Instant::now()));
@@ -254,8 +257,7 @@ mod tests {
     #[test]
     fn nothing_is_remembered_of_a_removed_job() {
         let folder = tempfile::tempdir().unwrap();
-        let (store, root) = (Store::open(folder.path()).unwrap(), folder.path().join("jobs"));
-        let mut writer = Writer { store, root, logged: HashMap::default() };
+        let mut writer = Writer::new(Store::open(folder.path()).unwrap());
         let job = JobId::random();
         writer.log(job.clone(), 1, 1, b"{}\n").unwrap();
         writer.apply(Update::Remove(job.clone())).unwrap();

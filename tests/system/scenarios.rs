@@ -21,6 +21,7 @@ macro_rules! over_both_links {
 
 over_both_links![
     a_subject_becomes_a_book_and_a_job_folder,
+    a_job_at_work_gets_its_status_file_unasked,
     each_flow_has_its_own_number_of_calls_in_flight,
     the_same_command_refuses_delivers_or_starts_afresh,
     bad_replies_and_passing_failures_are_asked_again,
@@ -70,6 +71,16 @@ fn a_subject_becomes_a_book_and_a_job_folder(link: Link) {
     assert_eq!(site.jobs(&["summary", id, "--json"]).ok().json()["sections"][11]["done"], true);
     site.jobs(&["follow", id]).ok();
     site.jobs(&["status", "nothing"]).exits(2).says("no job has the id");
+}
+
+fn a_job_at_work_gets_its_status_file_unasked(link: Link) {
+    let model = Model::obliging();
+    model.allow(0);
+    let site = Site::start(link, &model.flags());
+    let _run = site.write(&[]);
+    model.wait_for_calls(1);
+    let file = site.project.path(&site.job_file(&site.newest_id(), "job.json"));
+    wait_until("job.json", || fs::read_to_string(&file).is_ok_and(|it| it.contains("RUNNING")));
 }
 
 fn each_flow_has_its_own_number_of_calls_in_flight(link: Link) {
