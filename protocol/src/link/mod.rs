@@ -213,7 +213,9 @@ impl Link {
         let mut results = self.subscribe(direct).await?;
         readers.spawn(async move {
             while let Some(Message { payload, reply, .. }) = results.next().await {
-                let _ = sender.send((payload, Receipt(Vec::from_iter(reply)))).await;
+                // Only workers send results, and their inboxes are known.
+                let asker = reply.filter(|subject| inbox::is_inbox(subject));
+                let _ = sender.send((payload, Receipt(Vec::from_iter(asker)))).await;
             }
         });
         Ok(DurableQueue { deliveries, _readers: readers })
