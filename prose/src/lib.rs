@@ -3,6 +3,7 @@
 //!
 //! - `document` finds a book's blocks and headings, `front_matter` its metadata, and `paragraphs`
 //!   the running text. `markdown` is the parser beneath them, and `attributes` reads a `{#id}`.
+//!   `tabs` finds the paragraphs that a typist began with a tab.
 //! - `structure` tells its parts, chapters, and front and back matter.
 //! - `words`, `sentences` and `split` cut text in any script; `density` and `language` measure it.
 //!   `controls` removes control characters.
@@ -28,6 +29,7 @@ mod sentences;
 mod slug;
 mod split;
 mod structure;
+mod tabs;
 mod words;
 
 pub use checklists::{Checklist, ChecklistItem, checklists};
@@ -56,6 +58,7 @@ pub mod markdown {
         document::{Lines, events, events_with, mended},
         notes::Notes,
         paragraphs::is_inline,
+        tabs::with_typed_paragraphs,
     };
 }
 

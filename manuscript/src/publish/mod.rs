@@ -29,7 +29,11 @@ use std::fmt;
 
 use serde::Serialize;
 pub use xsarena_prose::PageSize;
-use xsarena_prose::{Structure, markdown::mended, put};
+use xsarena_prose::{
+    Structure,
+    markdown::{mended, with_typed_paragraphs},
+    put,
+};
 
 pub use self::{diagram::diagram, maths::MathSetter};
 
@@ -148,7 +152,10 @@ pub fn publish(
     options: &Options,
     load: Loader,
 ) -> Result<Published, Error> {
-    let read = |markdown| read::book(&mended(&Structure::marked(markdown)), format, options, load);
+    let read = |markdown| {
+        let marked = Structure::marked(markdown);
+        read::book(&with_typed_paragraphs(&mended(&marked)), format, options, load)
+    };
     let (book, mut warnings) = read(markdown)?;
     let bytes = match format {
         Format::Html => html::page(&book).into_bytes(),

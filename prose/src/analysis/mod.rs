@@ -10,7 +10,6 @@ mod report;
 mod spelling;
 mod stats;
 mod style;
-mod tabs;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -32,7 +31,7 @@ use crate::{
     density::Lexicon,
     front_matter::declared_language,
     language::{language_of, primary_language},
-    one_line, paragraphs,
+    one_line, paragraphs, tabs,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -31,6 +31,21 @@ fn verse_keeps_its_lines_and_scenes_their_breaks() {
 }
 
 #[test]
+fn sentences_that_begin_with_a_tab_are_paragraphs() {
+    let long = "The ferry had not run since the flood, and nobody on either bank could say when it would run again, or why.";
+    for line_end in ["\n", "\r\n"] {
+        let typed = format!(
+            "## A\n\n\tRain *fell* on\nthe mill.\n\t\"Go,\" she said.\n\n## B\n\n{long}\n\tHe swam.\n\n\
+             ## C\n\n\tmake -j2\n\n::: verse\nThe sun is up.\n\tThe day is long.\n:::\n\nSee @fig-none."
+        );
+        Page::of(&typed.replace('\n', line_end))
+            .holds(&["<p>Rain <em>fell</em> on the mill.</p>\n<p>“Go,” she said.</p>"])
+            .holds(&["or why.</p>\n<p>He swam.</p>", "<code>make -j2", "is up.</span><br/>"])
+            .warns(&["21: "]);
+    }
+}
+
+#[test]
 fn quotation_marks_see_through_markup() {
     Page::of("\"*Go*,\" he said; '`x`' is [\"it\"](https://a.b)'s. Get *'em*.")
         .holds(&["“<em>Go</em>,” he said; ‘<code>x</code>’ is", "“it”</a>’s. Get <em>’em</em>."]);
