@@ -192,7 +192,9 @@ macro_rules! ask {
     ($site:expr, $request:expr, $answer:pat => $value:expr) => {
         match $site.api.answer($request).await? {
             $answer => $value,
-            _ => unreachable!("a request has one kind of answer"),
+            _ => Err(xsarena_protocol::Refusal::Failed(
+                "the coordinator gave an answer of the wrong kind".into(),
+            ))?,
         }
     };
 }
