@@ -10,7 +10,10 @@ use crate::{context::Context, exit::Exit, terminal};
 
 pub(super) fn run(context: &Context) -> Result<Exit> {
     if context.global.json {
-        let described = |Key { name, kind, default, help, .. }: &Key| json!({ "name": name, "takes": kind.expected(), "default": default, "help": help });
+        let described = |Key { name, kind, default, help, .. }: &Key| {
+            let takes = kind.expected();
+            json!({ "name": name, "takes": takes, "default": default, "help": help })
+        };
         terminal::json(&KEYS.iter().map(described).collect::<Vec<_>>());
         return Ok(Exit::Done);
     }

@@ -43,8 +43,9 @@ impl Verify {
         }
         let files = contents.entries.len();
         if context.global.json {
-            let described = |(file, line, message): &(_, _, _)| json!({ "file": file, "line": line, "message": message });
-            let findings: Vec<_> = findings.iter().map(described).collect();
+            let findings = Vec::from_iter(findings.iter().map(
+                |(file, line, message)| json!({ "file": file, "line": line, "message": message }),
+            ));
             terminal::json(&json!({ "files": files, "findings": findings }));
         } else if findings.is_empty() {
             terminal::out(format!(
