@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, rc::Rc};
 
 use foldhash::HashMap;
+use xsarena_prose::Label;
 
 use super::Picture;
 use crate::{fault::Fault, slug, sources::credit::Claims};
@@ -142,6 +143,11 @@ impl Block {
 
     pub fn text(&self) -> String {
         text_of(&self.pieces)
+    }
+
+    /// Whether it numbers a division, as `Chapter 3: Rain` and a lone `III` do.
+    pub fn is_label(&self) -> bool {
+        Label::parse(&self.text()).is_some_and(|it| it.unit.is_some() || it.title.is_empty())
     }
 }
 

@@ -13,6 +13,7 @@ use super::{
     content::{About, outward},
     inline::destination,
     package::resolve,
+    tidy::Extent,
 };
 use crate::fault::{Fault, SourceError};
 
@@ -174,7 +175,7 @@ impl Importer<'_> {
             if !seen.insert(path) {
                 continue;
             }
-            let (about, text) = self.chapter(path)?;
+            let (about, text) = self.one_file(path, Extent::Chapter)?;
             let text = self
                 .with_own_pictures(path, &with_own_notes(&text, &mut labels))
                 .map_err(|fault| fault.of(path))?;

@@ -1,8 +1,8 @@
 //! An author's manuscript as Markdown, from DOCX, EPUB, HTML, plain text or several files.
 //!
-//! `docx`, `epub` and `html` read their formats into `content`. `tidy` finds what its layout
-//! means, `markdown` and `inline` write it, and `plain` gives it as a source's text. `text` reads
-//! plain text, and `folder` joins files.
+//! `docx`, `epub` and `html` read their formats into `content`. `tidy` and `title_page` find what
+//! its layout means, `markdown` and `inline` write it, and `plain` gives it as a source's text.
+//! `text` reads plain text, and `folder` joins files.
 
 mod content;
 mod docx;
@@ -21,14 +21,18 @@ mod tests;
 mod tex;
 mod text;
 mod tidy;
+mod title_page;
 
 use std::mem::take;
 
 use xsarena_prose::{Document, Structure, detect_language, language_tag, primary_language};
 
 pub(crate) use self::content::Content;
-use self::content::{About, Block, Kind, Piece};
 pub use self::report::Report;
+use self::{
+    content::{About, Block, Kind, Piece},
+    tidy::Extent,
+};
 use crate::{
     fault::{Fault, SourceError, decode},
     publish::Loader,
@@ -93,7 +97,7 @@ impl Format {
 /// that it names, by paths with `/` that are relative to the same folder as `path`.
 pub fn file(path: &str, options: &Options, load: Loader) -> Result<Imported, SourceError> {
     let mut importer = Importer::new(options, load);
-    let (mut about, mut text) = importer.chapter(path)?;
+    let (mut about, mut text) = importer.one_file(path, Extent::Book)?;
     if path.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case("summary.md")) {
         let entries = folder::of_summary(path, &text, &mut about);
         if folder::lists_files(&entries) {
@@ -199,13 +203,13 @@ impl<'a> Importer<'a> {
     }
 
     /// One file as Markdown, and what it says of itself outside its text.
-    fn chapter(&mut self, path: &str) -> Result<(About, String), SourceError> {
+    fn one_file(&mut self, path: &str, extent: Extent) -> Result<(About, String), SourceError> {
         let book = take(&mut self.content.about);
-        let text = self.markdown(path).map_err(|fault| fault.of(path))?;
+        let text = self.markdown(path, extent).map_err(|fault| fault.of(path))?;
         Ok((std::mem::replace(&mut self.content.about, book), text))
     }
 
-    fn markdown(&mut self, path: &str) -> Result<String, Fault> {
+    fn markdown(&mut self, path: &str, extent: Extent) -> Result<String, Fault> {
         let bytes = (self.load)(path).map_err(Fault::Missing)?;
         let encoding = self.options.encoding.as_deref();
         if let Some(fault) = unsupported(path, &bytes) {
@@ -224,7 +228,7 @@ impl<'a> Importer<'a> {
         };
         self.content.pictures.next_file();
         read(format, path, &bytes, encoding, self.load, &mut self.content)?;
-        tidy::tidy(&mut self.content);
+        tidy::tidy(&mut self.content, extent);
         let text = markdown::body(&self.content);
         let blocks = take(&mut self.content.blocks);
         let notes = take(&mut self.content.notes);

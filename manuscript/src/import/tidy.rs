@@ -4,15 +4,20 @@ use std::{collections::BTreeSet, mem::take};
 
 use xsarena_prose::{Label, Matter, Unit};
 
-use super::content::{
-    About, Block, Content, Face, Frame, Height, Kind, Piece, Remark, push_text, trim,
+use super::{
+    content::{Block, Content, Face, Frame, Height, Kind, Piece, Remark, push_text, trim},
+    title_page,
 };
 
-/// The most blocks of a title page.
-const TITLE_PAGE: usize = 12;
-const LONGEST_BYLINE: usize = 150;
+/// What one file holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Extent {
+    Book,
+    /// Its byline stays in the text, since each chapter may have an author of its own.
+    Chapter,
+}
 
-pub(super) fn tidy(content: &mut Content) {
+pub(super) fn tidy(content: &mut Content, extent: Extent) {
     for note in &mut content.notes {
         *note = joined(take(note));
         note.retain(|block| !matches!(block.kind, Kind::Gap | Kind::PageBreak));
@@ -22,7 +27,11 @@ pub(super) fn tidy(content: &mut Content) {
         content.remarks.add(Remark::GapAsSceneBreak);
     }
     blocks.retain(|block| !matches!(block.kind, Kind::Gap | Kind::PageBreak));
-    let has_title_page = take_title_page(&mut blocks, &mut content.about);
+    let has_title_page = title_page::take(&mut blocks, &mut content.about);
+    if has_title_page && extent == Extent::Book {
+        title_page::take_byline(&mut blocks, &mut content.about);
+        title_page::head_dedication(&mut blocks);
+    }
     let mut blocks = without_idle_rules(with_whole_headings(blocks));
     // The heading of the notes has nothing under it once they are footnotes.
     let heads_notes = |block: &mut Block| {
@@ -100,11 +109,6 @@ fn is_listed(block: &Block) -> bool {
     matches!(block.frames.last(), Some(Frame::Item { .. }))
 }
 
-/// Whether it numbers a division, as `Chapter 3: Rain` and a lone `III` do.
-fn is_label(block: &Block) -> bool {
-    Label::parse(&block.text()).is_some_and(|label| label.unit.is_some() || label.title.is_empty())
-}
-
 /// An empty line amid the story is a scene break, unless the author leaves one after any paragraph.
 fn mark_scene_breaks(blocks: &mut [Block]) -> usize {
     let is_story = |block: &Block| {
@@ -112,7 +116,7 @@ fn mark_scene_breaks(blocks: &mut [Block]) -> usize {
             && block.frames.is_empty()
             && matches!(block.pieces.last(), Some(Piece::Text(text, face))
                 if !face.bold && text.ends_with(['.', '!', '?', '…', '"', '”', '’', '»', '。', '」']))
-            && !is_label(block)
+            && !block.is_label()
     };
     let between = |at: &usize| {
         blocks[*at].kind == Kind::Gap && is_story(&blocks[at - 1]) && is_story(&blocks[at + 1])
@@ -126,61 +130,6 @@ fn mark_scene_breaks(blocks: &mut [Block]) -> usize {
         blocks[at].kind = Kind::Rule;
     }
     gaps.len()
-}
-
-/// Moves the title and the author's name out of the text. Says whether the text had the title.
-fn take_title_page(blocks: &mut Vec<Block>, about: &mut About) -> bool {
-    let is_title = |block: &Block| !is_label(block) && Matter::named(&block.text()).is_none();
-    let is_plain = |block: &Block| {
-        block.pieces.iter().all(|piece| matches!(piece, Piece::Text(..) | Piece::Break))
-    };
-    let same = |text: &str, known: &str| text.to_lowercase() == known.to_lowercase();
-    let styled =
-        blocks.iter().take(TITLE_PAGE).take_while(|block| !matches!(block.kind, Kind::Heading(_)));
-    let styled = styled
-        .enumerate()
-        .find(|(_, block)| block.kind == Kind::Title)
-        .filter(|(_, block)| is_title(block) && is_plain(block));
-    // Some programs give every chapter's heading the style of a title.
-    let is_shared = blocks.iter().filter(|block| block.kind == Kind::Title).count() > 1;
-    let heads_chapter = |&(at, block): &(usize, &Block)| match &about.title {
-        Some(title) => !same(&block.text(), title),
-        None => blocks.get(at + 1).is_some_and(|next| next.text().len() > LONGEST_BYLINE),
-    };
-    let styled = styled.filter(|styled| !is_shared || !heads_chapter(styled));
-    let mut at = 0;
-    let mut is_taken = false;
-    if let Some((found, block)) = styled {
-        about.title = Some(block.text());
-        blocks.remove(found);
-        at = found;
-        is_taken = true;
-    }
-    let mut authors = Vec::new();
-    while let Some(block) =
-        blocks.get(at).filter(|block| is_plain(block) && !block.pieces.is_empty())
-    {
-        let text = block.text();
-        let is_repeat = about.title.as_ref().is_some_and(|title| same(&text, title));
-        // A first chapter may have the name of the book.
-        let heads_text = matches!(block.kind, Kind::Heading(_))
-            && blocks.get(at + 1).is_some_and(|next| next.kind == Kind::Paragraph)
-            && blocks[at + 1..]
-                .iter()
-                .any(|later| later.kind == block.kind && Label::parse(&later.text()).is_none());
-        match block.kind {
-            Kind::Subtitle if is_taken && about.subtitle.is_none() => about.subtitle = Some(text),
-            Kind::Author => authors.push(text),
-            _ if is_repeat && !(is_taken && heads_text) => is_taken = true,
-            _ if about.authors.iter().any(|author| same(&text, author)) && is_taken => {}
-            _ => break,
-        }
-        blocks.remove(at);
-    }
-    if !authors.is_empty() {
-        about.authors = authors;
-    }
-    is_taken
 }
 
 /// A chapter's number and its title are one heading, though they were set on two lines.

@@ -98,6 +98,52 @@ fn an_only_chapter_is_not_written_as_a_title() {
     assert_eq!(read(&[dough, flour]), "# Dough\n\n## Flour\n");
 }
 
+/// What the `lines` between a title and two chapters become.
+fn title_page(lines: &[String]) -> String {
+    let chapters = [styled("Heading1", "Dough"), plain("So."), styled("Heading1", "Crust")];
+    let book = markdown("a.docx", docx(&[&[styled("Title", "Bread")], lines, &chapters].concat()));
+    book["---\ntitle: Bread\n".len()..book.find("# Dough").unwrap()].trim_end().into()
+}
+
+#[test]
+fn a_typed_byline_names_the_author() {
+    let read = |lines: &str| title_page(&Vec::from_iter(lines.split('|').map(plain)));
+    for typed in ["by Nora Quill", "By|Nora Quill", "Written by Nora Quill", "von Nora Quill"] {
+        assert_eq!(read(typed), "author: Nora Quill\n---", "{typed}");
+    }
+    for typed in ["A Novel by Nora Quill", "A Novel|by Nora Quill", "A Novel|by|Nora Quill"] {
+        assert_eq!(read(typed), "subtitle: A Novel\nauthor: Nora Quill\n---", "{typed}");
+    }
+    assert_eq!(
+        read("by J. R. Moss and Ann de Wit"),
+        "author: [\"J. R. Moss\", \"Ann de Wit\"]\n---"
+    );
+    for text in ["By morning it had risen.", "By Tuesday.", "Drawings by Ann Moss"] {
+        assert_eq!(read(text), format!("---\n\n{text}"));
+    }
+    assert!(!read("Prologue|By Night").contains("author"));
+}
+
+#[test]
+fn a_story_in_a_folder_keeps_its_byline() {
+    let story = docx(&[styled("Title", "Rye"), plain("by Ann Moss"), plain("It rose.")]);
+    let paths = ["1.docx".to_owned()];
+    let book = crate::import::folder("a", &paths, &Options::default(), &|_| Ok(story.clone()));
+    assert!(book.unwrap().markdown.ends_with("# Rye\n\nby Ann Moss\n\nIt rose.\n"));
+}
+
+#[test]
+fn a_dedication_gets_the_heading_that_publishing_knows() {
+    let italic = paragraph("", &run("<w:i/>", "For those who waited."));
+    assert_eq!(
+        title_page(&[plain("by Nora Quill"), italic]),
+        "author: Nora Quill\n---\n\n# Dedication\n\n*For those who waited.*"
+    );
+    assert_eq!(title_page(&[plain("To my mother.")]), "---\n\n# Dedication\n\nTo my mother.");
+    assert_eq!(title_page(&[plain("Für Anna")]), "---\n\n# Widmung\n\nFür Anna");
+    assert_eq!(title_page(&[plain("For years nobody came.")]), "---\n\nFor years nobody came.");
+}
+
 #[test]
 fn the_name_of_an_account_is_no_author() {
     let front_matter = |creator: &str| {
