@@ -134,11 +134,11 @@ function freeIfOwn(estimate, backends) {
   return {...estimate, cost_usd: 0, cost_range_usd: null, notes: ['The model is on your own machine.']};
 }
 
-function offer({lead, label, choose}, rival, now) {
+function offer({lead, caution, label, choose}, rival, now) {
   const isCheaper = rival.calls < now.calls && rival.cost_usd <= now.cost_usd;
   const dollars = rival.cost_usd > 0 ? `, for ${cost(rival).toLowerCase()}` : '';
-  return isCheaper &&
-    [h('p', `${lead}: ${plural(rival.calls, 'call')}${dollars}.`), button('', label, choose, {id: 'cheaper'})];
+  const terms = `${lead}: ${plural(rival.calls, 'call')}${dollars}. ${caution}`;
+  return isCheaper && [h('p', terms), button('', label, choose, {id: 'cheaper'})];
 }
 
 function cost({cost_usd: likely, cost_range_usd: range}) {

@@ -32,7 +32,7 @@ export const DECKS = {
 /** Where a revision applies, and what that does. */
 const PLACES = {
   all: ['Wherever it applies', 'Searches the book and the bible, rewrites the passages found, and checks again.'],
-  every: ['In every chapter', 'Revises each chapter once, with no search. The bible stays as it is.'],
+  every: ['In every chapter', 'Revises each chapter once, by itself, with no search. The bible stays as it is.'],
   chapters: ['In some chapters', 'Revises each of these chapters once. The bible stays as it is.'],
   scene: ['In one scene', 'Revises only this scene.'],
 };
@@ -101,6 +101,7 @@ export function reviseBook(book) {
     places.map((name) => [name, PLACES[name][0]]));
   const chapterByChapter = {
     lead: 'In so short a book, revising every chapter takes less',
+    caution: 'Nothing then checks that the chapters agree on the new details.',
     label: 'Revise every chapter instead',
     action: (values) => revision(values, every),
     choose: () => {

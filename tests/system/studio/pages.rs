@@ -111,6 +111,7 @@ fn a_short_book_is_led_to_the_cheaper_revision_and_its_description_is_recalled()
     page.click(".shelf a[title='mill.md']");
     page.click("#revise");
     page.shows("#meaning", "Searches the book");
+    page.shows(".price p", "Nothing then checks that the chapters agree");
     page.click("#cheaper");
     page.shows("#meaning", "Revises each chapter once");
     page.shows(".price dd", "2 calls");
