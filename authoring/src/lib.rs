@@ -4,7 +4,7 @@
 //!
 //! | Module | Holds |
 //! |---|---|
-//! | `order`, `identity` | What a job is asked to do, and what makes two orders one job |
+//! | `order` | What a job is asked to do, and what makes two orders one job |
 //! | `bulk` | How much text a new job may bring |
 //! | `approval`, `redo` | The orders that follow from a finished job |
 //! | `preview`, `forecast` | What a dry run shows and counts |
@@ -37,7 +37,6 @@ mod edit;
 mod facts;
 mod forecast;
 mod gate;
-mod identity;
 mod json;
 mod layout;
 mod library;
@@ -74,10 +73,9 @@ pub use edit::{
     Selectable, Selection,
 };
 pub use forecast::{Forecast, Phase};
-pub use identity::Identity;
 pub use library::Library;
 pub use memory::Memory;
-pub use order::{Additions, Order, Spec, forecast, open, open_new, preview};
+pub use order::{Additions, Identity, Order, Spec, forecast, open, open_new, preview};
 pub use outline::{Chapter, Outline, OutlineError, Section};
 pub use preview::{Preview, PreviewPrompt};
 pub use quotation::find_quotations;

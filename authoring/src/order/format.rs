@@ -66,7 +66,7 @@ impl RunSpec {
     }
 }
 
-pub(crate) fn in_first_format(fields: &impl Serialize) -> Bytes {
+pub(super) fn in_first_format(fields: &impl Serialize) -> Bytes {
     versioned(FIRST_FORMAT, fields)
 }
 
@@ -121,7 +121,7 @@ fn dropped_field(given: &Value, understood: &Value) -> Option<String> {
     }
 }
 
-pub(crate) fn is_blank(value: &Value) -> bool {
+pub(super) fn is_blank(value: &Value) -> bool {
     match value {
         Value::Null => true,
         Value::String(text) => text.is_empty(),

@@ -1,19 +1,21 @@
-//! What a client submits: everything that a job needs. `format` writes it as versioned JSON.
+//! What a client submits: everything that a job needs. `format` writes it as versioned JSON,
+//! and `identity` tells when two orders are one job.
 //!
 //! [`RunSpec`] and its parts are open types that can gain nothing, so whatever is newer goes here:
 //! a kind of job in [`Spec`], an option in [`Additions`].
 
 mod format;
+mod identity;
 
 use serde::{Deserialize, Serialize};
 use xsarena_protocol::{BlobId, Stage};
 
-pub(crate) use self::format::{in_first_format, is_blank};
+pub use self::identity::Identity;
+use self::identity::Intent;
 use crate::{
-    AnswerSpec, Blobs, BookSpec, ChatSpec, EditSpec, Forecast, Identity, Memory, Preview,
-    ReviseSpec, RunSpec, Scope, Shape, SpecError, StudySpec, StudyTask, Workflow, answer, book,
-    bulk, chat, edit,
-    identity::Intent,
+    AnswerSpec, Blobs, BookSpec, ChatSpec, EditSpec, Forecast, Memory, Preview, ReviseSpec,
+    RunSpec, Scope, Shape, SpecError, StudySpec, StudyTask, Workflow, answer, book, bulk, chat,
+    edit,
     preview::Job,
     review::{self, BookReview, ReviewSpec},
     study,

@@ -13,7 +13,11 @@ use serde::Deserialize;
 use serde_json::Value;
 use xsarena_protocol::{sha256, wire};
 
-use crate::{Directive, DirectiveKind, PROFILES, Spec, order::in_first_format};
+use super::{
+    Spec,
+    format::{in_first_format, is_blank},
+};
+use crate::{Directive, DirectiveKind, PROFILES};
 
 static FIRST: LazyLock<FirstRelease> = LazyLock::new(|| {
     serde_json::from_str(include_str!("first.json")).expect("the tests have read it")
@@ -101,7 +105,7 @@ fn restore_wording(texts: &mut Value, built_ins: &[(String, &str)]) {
 /// A newer kind of spec can gain an optional field, which must not rename the jobs without it.
 fn drop_unset(value: &mut Value) {
     if let Value::Object(fields) = value {
-        fields.retain(|_, field| !crate::order::is_blank(field));
+        fields.retain(|_, field| !is_blank(field));
         fields.values_mut().for_each(drop_unset);
     }
 }
