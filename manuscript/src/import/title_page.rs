@@ -96,8 +96,9 @@ fn byline(lines: &[String]) -> Option<(String, Vec<String>)> {
         let names = format!(r"(?:(?:{word}),? ){{0,7}}\p{{Lu}}[\p{{L}}\p{{M}}'’-]+");
         Regex::new(&format!(r"^([^.!?,;]*?)(?:^|\s){by}:?\s({names})$")).expect("it is valid")
     });
+    // A comma alone may be that of `Ann Lee, PhD`.
     static AND: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(",? (?i:and|und|et|&) |, ").expect("it is valid"));
+        LazyLock::new(|| Regex::new(",? (?i:and|und|et|&) ").expect("it is valid"));
     let joined = lines.join("\n");
     let (_, [above, names]) = BYLINE.captures(&joined)?.extract();
     // `A novel by Ann Lee` is a byline, and `Music by Ann Lee` is not.

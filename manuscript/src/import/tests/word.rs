@@ -118,6 +118,10 @@ fn a_typed_byline_names_the_author() {
         read("by J. R. Moss and Ann de Wit"),
         "author: [\"J. R. Moss\", \"Ann de Wit\"]\n---"
     );
+    assert_eq!(read("by Ann Moss, PhD"), "author: Ann Moss, PhD\n---");
+    let page = "<title>Bread</title><h1>Bread</h1><p>by Nora Quill</p><h2>Dough</h2><p>So.</p>";
+    let page = markdown("a.html", page);
+    assert!(page.starts_with("---\ntitle: Bread\nauthor: Nora Quill\n---\n\n#"), "{page}");
     for text in ["By morning it had risen.", "By Tuesday.", "Drawings by Ann Moss"] {
         assert_eq!(read(text), format!("---\n\n{text}"));
     }
