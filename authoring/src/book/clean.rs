@@ -110,9 +110,8 @@ fn marker(line: &str) -> Option<&str> {
     if is_tag || ["[END]", "END"].contains(&bare) {
         return Some("");
     }
-    let (word, said) = bare.trim_start_matches(['[', '(']).split_once([':', '：'])?;
-    let word = word.trim_end_matches(dress);
-    let said = said.trim_matches(dress);
+    let (word, rest) = bare.trim_start_matches(['[', '(']).split_at_checked("NEXT".len())?;
+    let said = rest.trim_start_matches(dress).strip_prefix([':', '：'])?.trim_matches(dress);
     // "Next: add the salt." is an instruction to the reader.
     let bracketed =
         said.starts_with('[') && said.trim_end_matches('.').ends_with(']') || bare.starts_with('[');

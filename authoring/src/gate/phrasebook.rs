@@ -162,6 +162,11 @@ pub(super) fn phrases(cue: Cue) -> impl Iterator<Item = &'static str> {
 }
 
 fn folded(text: &str) -> String {
+    if text.is_ascii() {
+        let mut folded = text.replace(',', "");
+        folded.make_ascii_lowercase();
+        return folded;
+    }
     let mut folded = String::with_capacity(text.len());
     for c in text.chars() {
         match c {
@@ -196,8 +201,16 @@ fn joins(c: char) -> bool {
 
 struct Index {
     phrases: Vec<Phrase>,
-    /// The numbers of the phrases, by the longest of their [`keys`].
-    by_key: HashMap<u32, Vec<usize>>,
+    /// The phrases, by the longest of their [`keys`].
+    by_key: HashMap<u32, Vec<Candidate>>,
+}
+
+/// Enough of a phrase to rule it out, nearly always, without fetching it from memory.
+struct Candidate {
+    number: u32,
+    /// The [`lead`] of the phrase, and the bits of it that the phrase fills.
+    lead: u64,
+    mask: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -227,17 +240,29 @@ impl Index {
             }));
         }
         let mut by_key = HashMap::<_, Vec<_>>::default();
-        for (number, phrase) in phrases.iter().enumerate() {
-            let key = keys(phrase.text).last().expect("no phrase is empty");
-            by_key.entry(key).or_default().push(number);
+        for (number, Phrase { text, .. }) in (0..).zip(&phrases) {
+            let key = keys(text).last().expect("no phrase is empty");
+            let mask = u64::MAX >> (8 * 8_usize.saturating_sub(text.len()));
+            by_key.entry(key).or_default().push(Candidate { number, lead: lead(text), mask });
         }
         Self { phrases, by_key }
     }
 
     /// The numbers of the phrases that `text` opens with.
     fn phrases_opening(&self, text: &str) -> impl Iterator<Item = usize> {
-        let candidates = keys(text).filter_map(|key| self.by_key.get(&key)).flatten().copied();
-        candidates.filter(|&number| text.starts_with(self.phrases[number].text))
+        let lead = lead(text);
+        let candidates = keys(text).filter_map(|key| self.by_key.get(&key)).flatten();
+        let likely = candidates.filter(move |it| lead & it.mask == it.lead);
+        let numbers = likely.map(|it| it.number as usize);
+        numbers.filter(|&number| text.starts_with(self.phrases[number].text))
+    }
+}
+
+/// The first eight bytes, with the first lowest.
+fn lead(text: &str) -> u64 {
+    match text.as_bytes().first_chunk() {
+        Some(bytes) => u64::from_le_bytes(*bytes),
+        None => text.bytes().rfold(0, |lead, byte| lead << 8 | u64::from(byte)),
     }
 }
 

@@ -171,7 +171,9 @@ fn unit(text: &str) -> Option<(Unit, &str)> {
     let end = text.find(|c: char| c.is_whitespace() || c.is_ascii() && !c.is_alphabetic());
     let (word, rest) = text.split_at(end.unwrap_or(text.len()));
     let word = word.to_lowercase();
-    let (unit, _) = WORDS.iter().find(|(_, words)| words.split(' ').any(|known| known == word))?;
+    // A search is far quicker than a split, and rules out nearly every word.
+    let lists = |words: &str| words.contains(&word) && words.split(' ').any(|known| known == word);
+    let (unit, _) = WORDS.iter().find(|(_, words)| lists(words))?;
     Some((*unit, rest))
 }
 
