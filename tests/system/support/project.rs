@@ -14,13 +14,16 @@ pub struct Project {
     folder: TempDir,
     /// Set for every command.
     pub variables: Vec<(String, String)>,
-    /// The folder of the four programs.
+    /// The folder of the four programs: Cargo's own, unless `XSARENA_PROGRAMS` names another.
     pub programs: PathBuf,
 }
 
 impl Project {
     pub fn new() -> Self {
-        let programs = Path::new(env!("CARGO_BIN_EXE_xsarena")).parent().unwrap().into();
+        let built = || Path::new(env!("CARGO_BIN_EXE_xsarena")).parent().unwrap().into();
+        let programs = std::env::var_os("XSARENA_PROGRAMS").map_or_else(built, |folder| {
+            fs::canonicalize(folder).expect("XSARENA_PROGRAMS exists")
+        });
         Self { folder: TempDir::new().unwrap(), variables: Vec::new(), programs }
     }
 
