@@ -144,19 +144,30 @@ pub(crate) fn without_repeats(text: &str, earlier: &str) -> String {
     kept.trim().into()
 }
 
-/// Words are too short for `memchr` to pay, and too uneven for a branch.
+/// Words are too short for `memchr` to pay, and too uneven for a branch at each byte.
 fn word_starts(line: &str, starts: &mut Vec<usize>) {
     starts.clear();
     starts.push(0);
-    for (block, bytes) in line.as_bytes().chunks(64).enumerate() {
-        let mut found = [0; 64];
-        let mut count = 0;
-        for (at, &byte) in bytes.iter().enumerate() {
-            found[count % 64] = at as u8;
-            count += usize::from(byte == b' ');
-        }
-        starts.extend(found[..count].iter().map(|&at| block * 64 + usize::from(at) + 1));
+    let (blocks, rest) = line.as_bytes().as_chunks::<64>();
+    let mut last = [0; 64];
+    last[..rest.len()].copy_from_slice(rest);
+    for (number, block) in blocks.iter().chain([&last]).enumerate() {
+        let mut spaces = spaces_in(block);
+        starts.extend((0..spaces.count_ones()).map(|_| {
+            let at = spaces.trailing_zeros() as usize;
+            spaces &= spaces - 1;
+            number * 64 + at + 1
+        }));
     }
+}
+
+/// A bit for each byte, with the first lowest.
+fn spaces_in(block: &[u8; 64]) -> u64 {
+    /// Moves the lowest bit of each of eight bytes into the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let flags = block.map(|byte| u8::from(byte == b' '));
+    let eights = flags.as_chunks().0.iter();
+    eights.rfold(0, |bits, &eight| bits << 8 | u64::from_le_bytes(eight).wrapping_mul(GATHER) >> 56)
 }
 
 fn hash(bytes: &[u8]) -> u64 {

@@ -13,6 +13,9 @@ macro_rules! phrasebooks {
 }
 const PHRASEBOOKS: &[&str] = &phrasebooks!("ar" "cs" "de" "en" "es" "fr" "hi" "id" "it" "ja" "ko" "nl" "pl" "pt" "ru" "sv" "tr" "uk" "vi" "zh");
 
+/// The shortest stem that a phrasebook may have.
+const STEM_BYTES: usize = 4;
+
 static INDEX: LazyLock<Index> = LazyLock::new(Index::new);
 
 /// A heading of a phrasebook.
@@ -108,8 +111,8 @@ impl Cues {
         let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
         let text = folded(text);
         let mut found = Vec::new();
-        for start in phrase_starts(&text) {
-            for phrase in INDEX.phrases_opening(&text[start..]) {
+        for (start, word) in words(&text) {
+            for phrase in INDEX.phrases_opening(&text[start..], word) {
                 let Phrase { cue, text: words, is_stem } = INDEX.phrases[phrase];
                 let end = start + words.len();
                 let after = &text[end..];
@@ -162,12 +165,12 @@ pub(super) fn phrases(cue: Cue) -> impl Iterator<Item = &'static str> {
 }
 
 fn folded(text: &str) -> String {
+    let mut folded = String::with_capacity(text.len());
     if text.is_ascii() {
-        let mut folded = text.replace(',', "");
+        folded.extend(text.split(','));
         folded.make_ascii_lowercase();
         return folded;
     }
-    let mut folded = String::with_capacity(text.len());
     for c in text.chars() {
         match c {
             ',' => {}
@@ -181,12 +184,17 @@ fn folded(text: &str) -> String {
     folded
 }
 
-/// Everywhere but inside a word.
-fn phrase_starts(text: &str) -> impl Iterator<Item = usize> {
-    let mut is_in_word = false;
-    text.char_indices().filter_map(move |(at, c)| {
-        let was_in_word = std::mem::replace(&mut is_in_word, joins(c));
-        (c != ' ' && !(was_in_word && is_in_word)).then_some(at)
+/// Each run of characters that [join](joins), and each other character but a space.
+fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(' ');
+        let first = rest.chars().next()?;
+        let plain = rest.bytes().take_while(u8::is_ascii_alphanumeric).count();
+        let joined = rest.len() - rest[plain..].trim_start_matches(joins).len();
+        let (start, word) = (text.len() - rest.len(), &rest[..joined.max(first.len_utf8())]);
+        rest = &rest[word.len()..];
+        Some((start, word))
     })
 }
 
@@ -201,8 +209,9 @@ fn joins(c: char) -> bool {
 
 struct Index {
     phrases: Vec<Phrase>,
-    /// The phrases, by the longest of their [`keys`].
-    by_key: HashMap<u32, Vec<Candidate>>,
+    /// By the [`lead`] of their first word, or by [`STEM_BYTES`] of one that may go on.
+    by_word: HashMap<u64, Vec<Candidate>>,
+    by_stem: HashMap<u64, Vec<Candidate>>,
 }
 
 /// Enough of a phrase to rule it out, nearly always, without fetching it from memory.
@@ -239,19 +248,26 @@ impl Index {
                 is_stem: text.ends_with('*'),
             }));
         }
-        let mut by_key = HashMap::<_, Vec<_>>::default();
-        for (number, Phrase { text, .. }) in (0..).zip(&phrases) {
-            let key = keys(text).last().expect("no phrase is empty");
-            let mask = u64::MAX >> (8 * 8_usize.saturating_sub(text.len()));
-            by_key.entry(key).or_default().push(Candidate { number, lead: lead(text), mask });
+        let (mut by_word, mut by_stem) = (HashMap::<_, Vec<_>>::default(), HashMap::default());
+        for (number, &Phrase { text, is_stem, .. }) in (0..).zip(&phrases) {
+            let (_, word) = words(text).next().expect("no phrase is empty");
+            let (table, key) = if is_stem && word == text && word.ends_with(joins) {
+                (&mut by_stem, lead(text) & mask(STEM_BYTES))
+            } else {
+                (&mut by_word, lead(word))
+            };
+            let candidate = Candidate { number, lead: lead(text), mask: mask(text.len()) };
+            table.entry(key).or_default().push(candidate);
         }
-        Self { phrases, by_key }
+        Self { phrases, by_word, by_stem }
     }
 
-    /// The numbers of the phrases that `text` opens with.
-    fn phrases_opening(&self, text: &str) -> impl Iterator<Item = usize> {
+    /// The numbers of the phrases that `text` opens with, given its first word.
+    fn phrases_opening(&self, text: &str, word: &str) -> impl Iterator<Item = usize> {
         let lead = lead(text);
-        let candidates = keys(text).filter_map(|key| self.by_key.get(&key)).flatten();
+        let whole = self.by_word.get(&(lead & mask(word.len())));
+        let stems = self.by_stem.get(&(lead & mask(STEM_BYTES)));
+        let candidates = [whole, stems].into_iter().flatten().flatten();
         let likely = candidates.filter(move |it| lead & it.mask == it.lead);
         let numbers = likely.map(|it| it.number as usize);
         numbers.filter(|&number| text.starts_with(self.phrases[number].text))
@@ -266,12 +282,9 @@ fn lead(text: &str) -> u64 {
     }
 }
 
-/// The first byte, the first two and so on to four, which few phrases share in any script.
-fn keys(text: &str) -> impl Iterator<Item = u32> {
-    text.bytes().take(4).scan(0, |key, byte| {
-        *key = *key << 8 | u32::from(byte);
-        Some(*key)
-    })
+/// The bits of a [`lead`] that a text of this many bytes fills.
+fn mask(bytes: usize) -> u64 {
+    u64::MAX >> (8 * 8_usize.saturating_sub(bytes))
 }
 
 #[cfg(test)]
@@ -280,8 +293,33 @@ mod tests {
 
     #[test]
     fn every_phrase_is_written_so_that_it_can_be_found() {
-        for Phrase { cue, text, .. } in &INDEX.phrases {
+        for Phrase { cue, text, is_stem } in &INDEX.phrases {
             assert!(Cues::of(text).has(*cue), "{text:?}");
+            assert!(!is_stem || Cues::of(&format!("{text}s")).has(*cue), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn the_index_finds_what_trying_every_phrase_at_every_place_does() {
+        let sides = ["", " ", "x", "é", "7", "-", "’", "请", "를", "ال"];
+        for (number, phrase) in INDEX.phrases.iter().step_by(11).enumerate() {
+            let (before, after) = (sides[number % 10], sides[number / 10 % 10]);
+            let cues = Cues::of(&format!("so {before}{}{after} it", phrase.text));
+            let text = &cues.text;
+            let is_in_word =
+                |at: usize| text[..at].ends_with(joins) && text[at..].starts_with(joins);
+            let mut expected = Vec::new();
+            for (start, _) in text.char_indices().filter(|&(at, _)| !is_in_word(at)) {
+                let matches = |&(_, it): &(usize, &Phrase)| {
+                    text[start..].starts_with(it.text)
+                        && (it.is_stem || !is_in_word(start + it.text.len()))
+                };
+                let all = INDEX.phrases.iter().enumerate();
+                expected.extend(all.filter(matches).map(|(number, _)| (start, number)));
+            }
+            let mut found: Vec<_> = cues.found.iter().map(|it| (it.start, it.phrase)).collect();
+            found.sort_unstable();
+            assert_eq!(found, expected, "{text:?}");
         }
     }
 
