@@ -21,6 +21,7 @@ use redb::{BackendError, StorageBackend, backends::FileBackend};
 use super::{
     pages::{HEADER_BYTES, Header, PAGE_BYTES, Pointer, Shape, Table},
     reserve::Reserve,
+    unwritten::Unwritten,
 };
 
 type Result<T> = std::result::Result<T, BackendError>;
@@ -40,6 +41,7 @@ pub(super) struct StoreFile {
     /// By offset. A page is reached through its parent, so its pointer is here before it is read.
     expected: Mutex<HashMap<u64, Pointer>>,
     header_seen: Once,
+    unwritten: Mutex<Unwritten>,
 }
 
 impl Disk {
@@ -55,6 +57,7 @@ impl StoreFile {
             disk: disk.clone(),
             expected: Mutex::default(),
             header_seen: Once::new(),
+            unwritten: Mutex::default(),
         }
     }
 
@@ -85,6 +88,15 @@ impl StoreFile {
         self.expected.lock().unwrap().extend(pointers.map(|pointer| (pointer.offset, pointer)));
     }
 
+    fn write_now(&self, offset: u64, data: &[u8]) -> Result<()> {
+        let written = self.disk.reserve.spend_on(|| Ok(self.file.write(offset, data)?));
+        self.noting(written.map_err(Into::into))
+    }
+
+    fn catch_up(&self) -> Result<()> {
+        self.unwritten.lock().unwrap().write_all(|offset, run| self.write_now(offset, run))
+    }
+
     fn noting<T>(&self, outcome: Result<T>) -> Result<T> {
         outcome.inspect_err(|_| self.disk.has_failed.store(true, Ordering::Relaxed))
     }
@@ -92,19 +104,25 @@ impl StoreFile {
 
 impl StorageBackend for StoreFile {
     fn len(&self) -> Result<u64> {
+        self.catch_up()?;
         self.noting(self.file.len())
     }
 
     fn read(&self, offset: u64, out: &mut [u8]) -> Result<()> {
+        if self.unwritten.lock().unwrap().overlaps(offset, out.len()) {
+            self.catch_up()?;
+        }
         self.noting(self.file.read(offset, out).and_then(|()| self.verify(offset, out)))
     }
 
     fn set_len(&self, len: u64) -> Result<()> {
+        self.catch_up()?;
         let resized = self.disk.reserve.spend_on(|| Ok(self.file.set_len(len)?));
         self.noting(resized.map_err(Into::into))
     }
 
     fn sync_data(&self) -> Result<()> {
+        self.catch_up()?;
         self.noting(self.file.sync_data())
     }
 
@@ -115,11 +133,11 @@ impl StorageBackend for StoreFile {
             expected.remove(&page);
         }
         drop(expected);
-        let written = self.disk.reserve.spend_on(|| Ok(self.file.write(offset, data)?));
-        self.noting(written.map_err(Into::into))
+        self.unwritten.lock().unwrap().add(offset, data, |offset, run| self.write_now(offset, run))
     }
 
     fn close(&self) -> Result<()> {
+        // redb has synced all that it means to keep.
         self.file.close()
     }
 

@@ -22,6 +22,7 @@ mod search;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod unwritten;
 mod write;
 
 use std::{
@@ -219,7 +220,10 @@ fn meta<T: DeserializeOwned>(
 }
 
 fn pack(value: &impl Serialize) -> Vec<u8> {
-    rmp_serde::to_vec_named(value).expect("records are plain data")
+    // Most rows fit, and would otherwise be moved six times as they grow.
+    let mut row = Vec::with_capacity(1_000);
+    rmp_serde::encode::write_named(&mut row, value).expect("records are plain data");
+    row
 }
 
 fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Fault> {
