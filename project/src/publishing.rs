@@ -116,6 +116,10 @@ pub async fn write_output(
     sources: &[PathBuf],
     overwrite: bool,
 ) -> Result<()> {
+    // A new Markdown file is written sooner than a thread is started for it.
+    if Format::of(out).is_none() && !out.exists() {
+        return files::write(out, text);
+    }
     let project = project.clone();
     let out = out.to_owned();
     let sources = sources.to_vec();
