@@ -30,67 +30,99 @@ pub(super) fn words(about: usize, dice: &mut Dice) -> String {
 }
 
 pub(super) fn phrase(form: Form, dice: &mut Dice) -> String {
-    let mut text = String::new();
+    let mut text = Vec::new();
     GRAMMAR.write(form, dice, &mut text);
-    text
+    finished(text)
 }
 
 fn paragraphs(bytes: usize, dice: &mut Dice, enough: impl Fn(usize, usize) -> bool) -> String {
     let grammar = &*GRAMMAR;
-    let mut text = String::with_capacity(bytes.min(MAX_REPLY_BYTES) + 160);
+    let mut text = Vec::with_capacity(bytes.min(MAX_REPLY_BYTES) + 160);
     let mut words = 0;
     loop {
         for _ in 0..dice.random_range(4..9) {
             words += grammar.write(Form::Sentence, dice, &mut text);
             if enough(text.len(), words) || text.len() > MAX_REPLY_BYTES {
-                return text;
+                return finished(text);
             }
-            text.push(' ');
+            text.push(b' ');
         }
         text.pop();
-        text.push_str("\n\n");
+        text.extend(b"\n\n");
     }
 }
 
+fn finished(text: Vec<u8>) -> String {
+    String::from_utf8(text).expect("it is made of whole pieces")
+}
+
 struct Grammar {
-    lists: Vec<Vec<&'static str>>,
+    lists: Vec<Vec<Piece>>,
     /// In the order of [`Form`].
     forms: [Vec<Pattern>; 4],
 }
 
 struct Pattern {
-    opening: &'static str,
+    opening: Piece,
     /// A list to pick a word from, and the text that follows the word.
-    slots: Vec<(usize, &'static str)>,
+    slots: Vec<(usize, Piece)>,
     words: usize,
 }
 
+/// Padded, since a copy of a fixed size is quicker than one of a word's own.
+struct Piece {
+    bytes: [u8; 15],
+    length: u8,
+}
+
 impl Grammar {
-    fn parse(source: &'static str) -> Self {
-        let rules: Vec<_> = source.lines().filter_map(|line| line.split_once(": ")).collect();
-        let index = |name: &str| rules.iter().position(|rule| rule.0 == name).expect("a rule");
-        let pattern = |text: &'static str| {
+    fn parse(source: &str) -> Self {
+        let (forms, lists): (Vec<_>, Vec<_>) = (source.lines())
+            .filter_map(|line| line.split_once(": "))
+            .partition(|(_, rule)| rule.contains('{'));
+        let index = |rules: &[(&str, &str)], name: &str| {
+            rules.iter().position(|rule| rule.0 == name).expect("a rule")
+        };
+        let pattern = |text: &str| {
             let (opening, rest) = text.split_once('{').expect("a slot");
             let slots = rest.split('{').filter_map(|slot| slot.split_once('}'));
-            let slots = slots.map(|(list, after)| (index(list), after)).collect();
-            Pattern { opening, slots, words: text.split(' ').count() }
+            let slots =
+                slots.map(|(list, after)| (index(&lists, list), Piece::of(after))).collect();
+            Pattern { opening: Piece::of(opening), slots, words: text.split(' ').count() }
         };
         Self {
-            lists: rules.iter().map(|(_, words)| words.split(' ').collect()).collect(),
+            lists: lists
+                .iter()
+                .map(|(_, words)| words.split(' ').map(Piece::of).collect())
+                .collect(),
             forms: ["sentence", "question", "title", "term"]
-                .map(|form| rules[index(form)].1.split('|').map(pattern).collect()),
+                .map(|form| forms[index(&forms, form)].1.split('|').map(pattern).collect()),
         }
     }
 
     /// Returns the number of words written.
-    fn write(&self, form: Form, dice: &mut Dice, text: &mut String) -> usize {
+    fn write(&self, form: Form, dice: &mut Dice, text: &mut Vec<u8>) -> usize {
         let pattern = pick(&self.forms[form as usize], dice);
-        text.push_str(pattern.opening);
-        for &(list, after) in &pattern.slots {
-            text.push_str(pick::<&str>(&self.lists[list], dice));
-            text.push_str(after);
+        pattern.opening.append_to(text);
+        for (list, after) in &pattern.slots {
+            pick(&self.lists[*list], dice).append_to(text);
+            after.append_to(text);
         }
         pattern.words
+    }
+}
+
+impl Piece {
+    fn of(text: &str) -> Self {
+        let mut piece = Self { bytes: Default::default(), length: text.len() as u8 };
+        piece.bytes[..text.len()].copy_from_slice(text.as_bytes());
+        piece
+    }
+
+    fn append_to(&self, text: &mut Vec<u8>) {
+        let end = text.len() + usize::from(self.length);
+        text.extend_from_slice(&self.bytes);
+        text.truncate(end);
     }
 }
 
