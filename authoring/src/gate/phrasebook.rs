@@ -111,7 +111,7 @@ impl Cues {
         let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
         let text = folded(text);
         let mut found = Vec::new();
-        for (start, word) in words(&text) {
+        for (start, word) in words_and_signs(&text) {
             for phrase in INDEX.phrases_opening(&text[start..], word) {
                 let Phrase { cue, text: words, is_stem } = INDEX.phrases[phrase];
                 let end = start + words.len();
@@ -185,7 +185,7 @@ fn folded(text: &str) -> String {
 }
 
 /// Each run of characters that [join](joins), and each other character but a space.
-fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+fn words_and_signs(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(' ');
@@ -250,7 +250,7 @@ impl Index {
         }
         let (mut by_word, mut by_stem) = (HashMap::<_, Vec<_>>::default(), HashMap::default());
         for (number, &Phrase { text, is_stem, .. }) in (0..).zip(&phrases) {
-            let (_, word) = words(text).next().expect("no phrase is empty");
+            let (_, word) = words_and_signs(text).next().expect("no phrase is empty");
             let (table, key) = if is_stem && word == text && word.ends_with(joins) {
                 (&mut by_stem, lead(text) & mask(STEM_BYTES))
             } else {
