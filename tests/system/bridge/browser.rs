@@ -1,6 +1,7 @@
 //! Headless Chromium, with a userscript run at the start of each page as a script manager would.
 
 use std::{
+    fs,
     os::unix::process::CommandExt,
     process::{Child, Command},
     time::Duration,
@@ -31,22 +32,7 @@ struct Driver {
 
 impl Browser {
     pub async fn start() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let log = std::fs::File::create(folder.path().join("log")).unwrap();
-        let mut command = Command::new("chromedriver");
-        command
-            .arg("--port=0")
-            .env("TMPDIR", folder.path())
-            .stderr(log.try_clone().unwrap())
-            .stdout(log);
-        let process =
-            command.process_group(0).spawn().expect("install chromium and chromium-driver");
-        let driver = Driver { process, folder };
-        let port = until("chromedriver to start", async || {
-            let log = std::fs::read_to_string(driver.folder.path().join("log")).ok()?;
-            log.split_once("successfully on port ")?.1.split_once('.')?.0.parse::<u16>().ok()
-        })
-        .await;
+        let (driver, port) = Driver::listening().await;
         let args = [
             "--headless",
             "--no-sandbox",
@@ -95,6 +81,42 @@ impl Browser {
             text.strip_prefix("XSArena: ")?.starts_with(label).then_some(text)
         })
         .await
+    }
+}
+
+impl Driver {
+    /// chromedriver picks a port that is free on IPv6, and exits if it is taken on IPv4. So it may
+    /// need several starts.
+    async fn listening() -> (Self, u16) {
+        let mut driver = Self::start();
+        let port = until("chromedriver to start", async || {
+            if driver.process.try_wait().unwrap().is_some() {
+                let log = driver.log();
+                assert!(log.contains("port not available"), "chromedriver ended:\n{log}");
+                driver = Self::start();
+            }
+            driver.log().split_once("successfully on port ")?.1.split_once('.')?.0.parse().ok()
+        })
+        .await;
+        (driver, port)
+    }
+
+    fn start() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let log = fs::File::create(folder.path().join("log")).unwrap();
+        let mut command = Command::new("chromedriver");
+        command
+            .arg("--port=0")
+            .env("TMPDIR", folder.path())
+            .stderr(log.try_clone().unwrap())
+            .stdout(log);
+        let process =
+            command.process_group(0).spawn().expect("install chromium and chromium-driver");
+        Self { process, folder }
+    }
+
+    fn log(&self) -> String {
+        fs::read_to_string(self.folder.path().join("log")).unwrap()
     }
 }
 
