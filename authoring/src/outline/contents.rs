@@ -81,14 +81,14 @@ fn is_entry(title: &str, line: &str) -> bool {
 fn closely_paged(lines: &[String]) -> Vec<usize> {
     let page = |(index, line): (usize, &String)| {
         let (title, page) = line.trim().rsplit_once(' ').unwrap_or(("", line.trim()));
-        let is_front = Matter::named(title).is_some() && page.chars().all(|c| "ivx".contains(c));
+        let is_front = page.chars().all(|c| "ivx".contains(c)) && Matter::named(title).is_some();
         let page: u32 = if is_front { 0 } else { page.parse().ok()? };
         (title.is_empty() || is_entry(title, line)).then_some((index, page))
     };
-    let pages: Vec<_> = lines.iter().enumerate().filter_map(page).collect();
-    let filled = lines.iter().filter(|line| !line.trim().is_empty()).count();
+    let filled = lines.iter().enumerate().filter(|(_, line)| !line.trim().is_empty());
+    let pages: Vec<_> = filled.clone().filter_map(page).collect();
     let steps = || pages.windows(2).map(|pair| i64::from(pair[1].1) - i64::from(pair[0].1));
-    let is_paged = pages.len() * 2 >= filled.max(3)
+    let is_paged = pages.len() * 2 >= filled.count().max(3)
         && pages[0].1 < 100
         && steps().all(|step| step >= 0)
         && steps().any(|step| step > 1);
